@@ -1,0 +1,1 @@
+"""The public door: gRPC, HTTP/JSON and the studio."""

@@ -1,0 +1,1 @@
+"""The services: one process each, thin over the library."""
