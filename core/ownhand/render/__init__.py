@@ -1,0 +1,5 @@
+"""Pictures and plots of ink."""
+
+from ownhand.render.pen import Pen
+
+__all__ = ["Pen"]
