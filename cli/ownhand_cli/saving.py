@@ -1,0 +1,90 @@
+"""Where the writing commands read their text and put their files."""
+
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ownhand.errors import OwnhandError, located
+from ownhand.files import decode_text, replacing
+from ownhand.formats import Output, encode, output_for
+from ownhand.formats.packing import read_bounded
+from ownhand.layout import Document
+from ownhand.render import Pen
+from ownhand_cli.terminal import say
+
+PICTURES = ("image/png", "image/svg+xml")
+
+
+def read_text(name: str) -> str:
+    """A text file, or standard input for "-"."""
+    if name == "-":
+        with located("standard input"):
+            return decode_text(read_bounded(sys.stdin.buffer))
+    with located(name), Path(name).open("rb") as file:
+        return decode_text(read_bounded(file))
+
+
+def chosen_output(out: str, format: str | None, *inputs: str | None) -> Output:
+    """The format to write, after the checks that should come before any work."""
+    if out == "-":
+        if format is None:
+            raise OwnhandError("say which --format to write to standard output")
+        return output_for(None, format)
+    path = Path(out)
+    if path.is_dir():
+        raise OwnhandError(f"{out}: this is a folder; name a file")
+    if not path.parent.is_dir():
+        raise OwnhandError(f"{out}: there is no folder {path.parent}")
+    if path.exists() and any(name and Path(name).exists() and path.samefile(name) for name in inputs):
+        raise OwnhandError(f"{out}: this is also an input, which would be lost")
+    return output_for(path, format)
+
+
+def save(out: str, chunks: Iterable[bytes]) -> None:
+    if out == "-":
+        # Held back until it is whole, so that a failure sends nothing down a pipe.
+        with tempfile.SpooledTemporaryFile(1 << 24) as whole:
+            for chunk in chunks:
+                whole.write(chunk)
+            whole.seek(0)
+            sys.stdout.buffer.writelines(iter(lambda: whole.read(1 << 20), b""))
+    else:
+        with replacing(Path(out)) as file:
+            file.writelines(chunks)
+
+
+def labelled(name: str, label: str, output: Output) -> str:
+    """The file name with a label before its extension: note.ink.svg becomes note-2.ink.svg."""
+    size = len(output.extension) if name.lower().endswith(output.extension) else len(Path(name).suffix)
+    return f"{name[: len(name) - size]}-{label}{name[len(name) - size :]}"
+
+
+def files_of(document: Document, name: str, output: Output, pen: Pen) -> Iterator[tuple[str, bytes]]:
+    """The names and contents of a document's files: one, or one a page if the format is a picture."""
+    count = len(document.pages)
+    if count == 1 or output.media_type not in PICTURES:
+        yield name, encode(document, output.name, pen)
+        return
+    for number, page in enumerate(document.pages, 1):
+        label = f"{number:0{len(str(count))}}"
+        yield labelled(name, label, output), encode(replace(document, pages=(page,)), output.name, pen)
+
+
+def save_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
+    """Write the files into the folder, all of them or, after an error, none."""
+    with tempfile.TemporaryDirectory(prefix=".ownhand-", suffix=".part", dir=folder) as drafts:
+        names = []
+        for name, content in files:
+            if (folder / name).is_dir():
+                raise OwnhandError(f"{folder / name}: this is a folder")
+            with replacing(Path(drafts, name)) as file:
+                file.write(content)
+            names.append(name)
+        return [Path(drafts, name).replace(folder / name) for name in names]
+
+
+def report_borrowed(characters: str) -> None:
+    if characters:
+        say(f"borrowed, because the style has none of its own: {' '.join(characters)}")
