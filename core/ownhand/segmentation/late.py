@@ -1,0 +1,54 @@
+"""Late strokes: dots and bars, which may be written long after their letter."""
+
+import math
+
+import numpy as np
+
+from ownhand.arrays import Floats, Ints, kernel
+
+BODY, DOT, BAR = range(3)
+DOT_SIZE = 0.6
+"""X-heights across, at most."""
+
+
+@kernel
+def classify_strokes(points: Floats, bounds: Ints, eagerness: int) -> Ints:
+    """BODY, DOT or BAR for each stroke of an upright outline in x-heights.
+
+    A dot is small and above the writing. A bar is any short, plain stroke that goes back behind
+    the pen's furthest point; one that follows its stem at once stays in the body, in its place.
+    """
+    kinds = np.zeros(len(bounds) - 1, np.int64)
+    if eagerness == 0:
+        return kinds
+    front, level, seen = -np.inf, 0.0, 0
+    for s in range(len(kinds)):
+        a, b = bounds[s], bounds[s + 1]
+        left, right, top, bottom, length = np.inf, -np.inf, np.inf, -np.inf, 0.0
+        for i in range(a, b):
+            left, right = min(left, points[i, 0]), max(right, points[i, 0])
+            top, bottom = min(top, points[i, 1]), max(bottom, points[i, 1])
+            if i > a:
+                length += math.hypot(points[i, 0] - points[i - 1, 0], points[i, 1] - points[i - 1, 1])
+        width, height = right - left, bottom - top
+        behind, above = front - (left + right) / 2, level - (top + bottom) / 2
+        new_line = behind > 5 and above < -2.2
+        if seen and not new_line:
+            small = max(width, height) < DOT_SIZE
+            plain = length < 1.4 * math.hypot(width, height) + 0.4
+            flat = plain and height < 0.6 * width
+            margin = 1.0 if eagerness == 1 else 0.3
+            if small and (behind > margin or (above > 0.55 and behind > -1.2)):
+                kinds[s] = DOT
+            elif behind > margin and max(width, height) < 1.0 and above > 0.7:
+                kinds[s] = DOT  # a dash or a ring for a dot
+            elif (flat and (behind > margin or (front - left > margin + 1.2 and above > 0.2))) or ((plain or eagerness == 2) and front - right > margin - 0.2 and behind > margin + 0.4 and length < 6):
+                kinds[s] = BAR
+        if kinds[s] == BODY:
+            if new_line:
+                front, seen = -np.inf, 0
+            front = max(front, right)
+            for i in range(a, b):
+                seen += 1
+                level += (points[i, 1] - level) / min(seen, 60)
+    return kinds
