@@ -32,7 +32,7 @@ def fit_motion(inks: Sequence[Ink], x_heights: Sequence[float], prior: Motion = 
     throughout) stays as in `prior`.
     """
     recording = _Recording(inks, x_heights)
-    motion = _fitted(prior, SPEED_FIELDS, recording.speeds, recording.predicted_speeds)
+    motion = _fitted(prior, SPEED_FIELDS, recording.paces, recording.predicted_paces)
     motion = _fitted(motion, LIFT_FIELDS, recording.pauses, recording.predicted_pauses)
     return _fitted(motion, PRESSURE_FIELDS, recording.pressures, recording.predicted_pressures)
 
@@ -64,13 +64,13 @@ def _fitted(start: Motion, names: Sequence[str], seen: Floats, predict: Callable
 
     low, high = np.array([RANGES[name] for name in names]).T
     first = np.array([getattr(start, name) for name in names])
-    scale = np.abs(first) + 0.01 * (high - low)
+    scale, spread = np.abs(first) + 0.01 * (high - low), max(seen.std(), 0.1 * seen.mean())
 
     def moved(values: Floats) -> Motion:
         return replace(start, **dict(zip(names, values.tolist(), strict=True)))
 
     def residuals(values: Floats) -> Floats:
-        return np.concatenate([(predict(moved(values)) - seen) / seen.mean(), 0.5 * (values - first) / scale])
+        return np.concatenate([(predict(moved(values)) - seen) / spread, (values - first) / scale])
 
     best = least_squares(residuals, first, bounds=(low, high), x_scale=scale, diff_step=1e-3, ftol=1e-3, max_nfev=15)
     # Rounding hides the last bits, which differ between units of length and between processors.
@@ -105,9 +105,11 @@ class _Recording:
         """The speed in each window of time, and the step of the path that lies at its middle."""
         along = np.concatenate([[0], np.cumsum(self.steps)])
         speeds, places = [np.empty(0)], [np.empty(0, np.int64)]
+        timed = []
         for span in self.ink.spans:
             clock, path = t[span], along[span]
             if 2 * WINDOW_MS <= clock[-1] - clock[0] < LONGEST_STROKE_MS and (np.diff(clock) >= 0).all():
+                timed.append((span.start, span.stop - 1))
                 passed = np.interp(np.arange(clock[0], clock[-1], WINDOW_MS), clock, path)
                 speeds.append(np.diff(passed) * 1000 / WINDOW_MS)
                 step = np.searchsorted(path, (passed[1:] + passed[:-1]) / 2, side="right") - 1
@@ -117,6 +119,8 @@ class _Recording:
         # Outside a hand's range, the clock is not in milliseconds.
         keep = (self.steps[self.places] > 0) & bool(len(self.speeds) and low < self.speeds.mean() < high)
         self.speeds, self.places = self.speeds[keep], self.places[keep]
+        self.timed = np.array(timed, np.int64).reshape(-1, 2)
+        self.duration = np.diff(t[self.timed]).sum()
 
     def _animated(self, motion: Motion) -> tuple[Floats, Floats]:
         ink = animate(self.ink, motion, 1.0)
@@ -124,7 +128,24 @@ class _Recording:
         return ink.t, ink.p
 
     def predicted_speeds(self, motion: Motion) -> Floats:
-        return 1000 * self.steps[self.places] / np.maximum(np.diff(self._animated(motion)[0])[self.places], 1e-9)
+        return self._speeds_at(self._animated(motion)[0])
+
+    def _speeds_at(self, t: Floats) -> Floats:
+        return 1000 * self.steps[self.places] / np.maximum(np.diff(t)[self.places], 1e-9)
+
+    @property
+    def paces(self) -> Floats:
+        """The speeds and then their mean, which stands for the time taken."""
+        return np.append(self.speeds, self.speeds.mean()) if len(self.speeds) else self.speeds
+
+    def predicted_paces(self, motion: Motion) -> Floats:
+        """The speeds, and a last value that is off by as much as the time with the pen down is, weighted like them all.
+
+        Errors in speed cost little where the pen is slow, yet that is where the time goes.
+        """
+        t = self._animated(motion)[0]
+        lateness = np.log(np.diff(t[self.timed]).sum() / self.duration)
+        return np.append(self._speeds_at(t), self.speeds.mean() * (1 + lateness * np.sqrt(len(self.speeds))))
 
     def predicted_pauses(self, motion: Motion) -> Floats:
         return np.log(np.diff(self._animated(motion)[0])[self.lifts - 1])

@@ -4,7 +4,7 @@ import numpy as np
 
 from ownhand.arrays import Floats, Ints, kernel
 
-REACH = 0.2
+REACH = 0.15
 """x-heights of path, each way, over which a turn is measured: past a tablet's jitter, within a loop."""
 LEAST_TURN = 0.06
 """1 − cos of the turn, about 20°, below which a bend does not end a piece."""
