@@ -27,7 +27,7 @@ from ownhand.v1 import keys_pb2 as ownhand_dot_v1_dot_keys__pb2
 from ownhand.v1 import training_pb2 as ownhand_dot_v1_dot_training__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18ownhand/v1/records.proto\x12\nownhand.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15ownhand/v1/keys.proto\x1a\x19ownhand/v1/training.proto\"9\n\tKeyRecord\x12\x1c\n\x03key\x18\x01 \x01(\x0b\x32\x0f.ownhand.v1.Key\x12\x0e\n\x06sha256\x18\x02 \x01(\x0c\"k\n\x0cWriterRecord\x12\"\n\x06writer\x18\x01 \x01(\x0b\x32\x12.ownhand.v1.Writer\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12*\n\x07request\x18\x03 \x01(\x0b\x32\x19.ownhand.v1.RequestRecord\"+\n\rRequestRecord\x12\x0e\n\x06sha256\x18\x01 \x01(\x0c\x12\n\n\x02id\x18\x02 \x01(\t\" \n\x10\x43orrectionRecord\x12\x0c\n\x04\x63har\x18\x01 \x03(\x11\":\n\tJobRecord\x12\x1c\n\x03job\x18\x01 \x01(\x0b\x32\x0f.ownhand.v1.Job\x12\x0f\n\x07samples\x18\x02 \x03(\t\"Y\n\x0bStyleRecord\x12)\n\x07version\x18\x01 \x01(\x0b\x32\x18.ownhand.v1.StyleVersion\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x0f\n\x07samples\x18\x03 \x03(\t\"\x1c\n\tPinRecord\x12\x0f\n\x07version\x18\x01 \x01(\x05\"N\n\x0bGrantRecord\x12\x0e\n\x06key_id\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestampb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18ownhand/v1/records.proto\x12\nownhand.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15ownhand/v1/keys.proto\x1a\x19ownhand/v1/training.proto\"9\n\tKeyRecord\x12\x1c\n\x03key\x18\x01 \x01(\x0b\x32\x0f.ownhand.v1.Key\x12\x0e\n\x06sha256\x18\x02 \x01(\x0c\"k\n\x0cWriterRecord\x12\"\n\x06writer\x18\x01 \x01(\x0b\x32\x12.ownhand.v1.Writer\x12\x0b\n\x03uid\x18\x02 \x01(\t\x12*\n\x07request\x18\x03 \x01(\x0b\x32\x19.ownhand.v1.RequestRecord\"5\n\nHandRecord\x12\x0e\n\x06tenant\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0b\n\x03uid\x18\x03 \x01(\t\"+\n\rRequestRecord\x12\x0e\n\x06sha256\x18\x01 \x01(\x0c\x12\n\n\x02id\x18\x02 \x01(\t\" \n\x10\x43orrectionRecord\x12\x0c\n\x04\x63har\x18\x01 \x03(\x11\"u\n\tJobRecord\x12\x1c\n\x03job\x18\x01 \x01(\x0b\x32\x0f.ownhand.v1.Job\x12\x0f\n\x07samples\x18\x02 \x03(\t\x12\x10\n\x08versions\x18\x03 \x01(\x05\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12\x13\n\x0btraceparent\x18\x05 \x01(\t\"Y\n\rPendingRecord\x12$\n\x04hand\x18\x01 \x01(\x0b\x32\x16.ownhand.v1.HandRecord\x12\"\n\x03job\x18\x02 \x01(\x0b\x32\x15.ownhand.v1.JobRecord\"Y\n\x0bStyleRecord\x12)\n\x07version\x18\x01 \x01(\x0b\x32\x18.ownhand.v1.StyleVersion\x12\x0e\n\x06origin\x18\x02 \x01(\t\x12\x0f\n\x07samples\x18\x03 \x03(\t\"\x1c\n\tPinRecord\x12\x0f\n\x07version\x18\x01 \x01(\x05\"N\n\x0bGrantRecord\x12\x0e\n\x06key_id\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestampb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,16 +38,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_KEYRECORD']._serialized_end=180
   _globals['_WRITERRECORD']._serialized_start=182
   _globals['_WRITERRECORD']._serialized_end=289
-  _globals['_REQUESTRECORD']._serialized_start=291
-  _globals['_REQUESTRECORD']._serialized_end=334
-  _globals['_CORRECTIONRECORD']._serialized_start=336
-  _globals['_CORRECTIONRECORD']._serialized_end=368
-  _globals['_JOBRECORD']._serialized_start=370
-  _globals['_JOBRECORD']._serialized_end=428
-  _globals['_STYLERECORD']._serialized_start=430
-  _globals['_STYLERECORD']._serialized_end=519
-  _globals['_PINRECORD']._serialized_start=521
-  _globals['_PINRECORD']._serialized_end=549
-  _globals['_GRANTRECORD']._serialized_start=551
-  _globals['_GRANTRECORD']._serialized_end=629
+  _globals['_HANDRECORD']._serialized_start=291
+  _globals['_HANDRECORD']._serialized_end=344
+  _globals['_REQUESTRECORD']._serialized_start=346
+  _globals['_REQUESTRECORD']._serialized_end=389
+  _globals['_CORRECTIONRECORD']._serialized_start=391
+  _globals['_CORRECTIONRECORD']._serialized_end=423
+  _globals['_JOBRECORD']._serialized_start=425
+  _globals['_JOBRECORD']._serialized_end=542
+  _globals['_PENDINGRECORD']._serialized_start=544
+  _globals['_PENDINGRECORD']._serialized_end=633
+  _globals['_STYLERECORD']._serialized_start=635
+  _globals['_STYLERECORD']._serialized_end=724
+  _globals['_PINRECORD']._serialized_start=726
+  _globals['_PINRECORD']._serialized_end=754
+  _globals['_GRANTRECORD']._serialized_start=756
+  _globals['_GRANTRECORD']._serialized_end=834
 # @@protoc_insertion_point(module_scope)

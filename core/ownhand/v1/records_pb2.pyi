@@ -76,6 +76,33 @@ class WriterRecord(_message.Message):
 Global___WriterRecord: _TypeAlias = WriterRecord  # noqa: Y015
 
 @_typing.final
+class HandRecord(_message.Message):
+    """Names a writer's folder."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TENANT_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
+    UID_FIELD_NUMBER: _builtins.int
+    tenant: _builtins.str
+    id: _builtins.str
+    uid: _builtins.str
+    def __init__(
+        self,
+        *,
+        tenant: _builtins.str = ...,
+        id: _builtins.str = ...,
+        uid: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "tenant", b"tenant", "uid", b"uid"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HandRecord: _TypeAlias = HandRecord  # noqa: Y015
+
+@_typing.final
 class RequestRecord(_message.Message):
     """Remembers a request by its `request_id`."""
 
@@ -127,6 +154,14 @@ class JobRecord(_message.Message):
 
     JOB_FIELD_NUMBER: _builtins.int
     SAMPLES_FIELD_NUMBER: _builtins.int
+    VERSIONS_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    TRACEPARENT_FIELD_NUMBER: _builtins.int
+    versions: _builtins.int
+    """The number of style versions that there were."""
+    request_id: _builtins.str
+    """Of the call that asked for it, for the worker's log and trace."""
+    traceparent: _builtins.str
     @_builtins.property
     def job(self) -> _training_pb2.Job: ...
     @_builtins.property
@@ -138,14 +173,43 @@ class JobRecord(_message.Message):
         *,
         job: _training_pb2.Job | None = ...,
         samples: _abc.Iterable[_builtins.str] | None = ...,
+        versions: _builtins.int = ...,
+        request_id: _builtins.str = ...,
+        traceparent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["job", b"job"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "samples", b"samples"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["job", b"job", "request_id", b"request_id", "samples", b"samples", "traceparent", b"traceparent", "versions", b"versions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___JobRecord: _TypeAlias = JobRecord  # noqa: Y015
+
+@_typing.final
+class PendingRecord(_message.Message):
+    """A job that has not ended. It is written first, and holds all that is needed to run the job."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HAND_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def hand(self) -> Global___HandRecord: ...
+    @_builtins.property
+    def job(self) -> Global___JobRecord: ...
+    def __init__(
+        self,
+        *,
+        hand: Global___HandRecord | None = ...,
+        job: Global___JobRecord | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "job", b"job"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "job", b"job"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PendingRecord: _TypeAlias = PendingRecord  # noqa: Y015
 
 @_typing.final
 class StyleRecord(_message.Message):

@@ -1,0 +1,1 @@
+"""The segmentation service: stateless, and thin over `ownhand.segmentation`."""

@@ -1,0 +1,1 @@
+"""The synthesis service: writes text in styles that it caches."""

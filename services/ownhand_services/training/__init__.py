@@ -1,0 +1,1 @@
+"""The training service, which keeps writers and samples, and the workers that run its jobs."""
