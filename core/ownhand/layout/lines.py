@@ -89,9 +89,13 @@ def measure(ink: Ink, expected_travel: float) -> Strokes:
     return Strokes(shape, low, high, middle, np.add.reduceat(travel(steps), starts), 1 / x_height, flat, marks)
 
 
-def find_lines(strokes: Strokes, columns: bool = False) -> list[Line]:
-    """The lines from top to bottom or, for a page in `columns`, in the order that they were begun."""
-    reach = 6.0 if columns else np.inf
+def find_lines(strokes: Strokes, by_time: bool = False) -> list[Line]:
+    """The lines from top to bottom.
+
+    `by_time` gives them in the order that they were begun, and keeps apart those that lie side by side
+    or on top of one another: for columns, and for a tablet on which one place was written over.
+    """
+    reach = 6.0 if by_time else np.inf
     sizes = np.diff(strokes.shape.bounds)
     marks = np.flatnonzero(strokes.marks).tolist()
     lines: list[Line] = []
@@ -100,6 +104,8 @@ def find_lines(strokes: Strokes, columns: bool = False) -> list[Line]:
         points = strokes.shape.take(run).xy
         host, offset = _nearest(lines, points, reach)
         slight = sizes[run].sum() < NEIGHBOURHOOD / 2
+        if by_time and host is not None and not slight and np.median(host.distances(points[:, 0])) == 0:
+            host = None
         if host is not None and abs(offset) < SAME_LINE:
             host.body += run
             if not slight:
@@ -112,7 +118,7 @@ def find_lines(strokes: Strokes, columns: bool = False) -> list[Line]:
             lines.append(Line(run).trace(strokes))
     if lines:
         _give_marks(strokes, lines, np.array(sorted(marks), np.int64))
-    return sorted(lines, key=lambda line: min(line.body)) if columns else _top_to_bottom(lines)
+    return sorted(lines, key=lambda line: min(line.body)) if by_time else _top_to_bottom(lines)
 
 
 def _x_height(falls: Floats) -> float:

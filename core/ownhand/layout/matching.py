@@ -14,7 +14,7 @@ BAND = 300
 """Blobs each way from the best match so far that are still considered, which keeps time linear."""
 MISSING_WORD = 7.0
 """Costs are negative log-probabilities."""
-SPARE_INK = 5.0
+SPARE_INK = 4.0
 RUN_TOGETHER = 5.0
 AGREED_LINE_END = 2.0
 
@@ -106,7 +106,9 @@ def _align(sizes: Floats, gaps: Floats, struck: np.ndarray, words: list[Word]) -
     count = len(sizes)
     spaced = _log_odds_of_space(gaps, round(len(words) * sizes.sum() / sum(word.travel for word in words)))
     opening, joining = np.logaddexp(0, -spaced), np.minimum(np.logaddexp(0, spaced), 1e3)
-    spare = np.append(0, np.cumsum(np.where(struck, 0.1, SPARE_INK * np.exp(-opening) + 0.05 * sizes + 0.3)))
+    # Passing over ink costs something to start, most of all inside a word, and a little for each blob.
+    stray = np.append(opening + SPARE_INK * ~struck, 0)
+    spare = np.append(0, np.cumsum(np.where(struck, 0.1, 0.1 * sizes + 0.3)))
     line_end = np.append(np.isinf(gaps), True)
 
     # Row i and column k describe a word made of the k + 1 blobs that end just before blob i.
@@ -118,7 +120,7 @@ def _align(sizes: Floats, gaps: Floats, struck: np.ndarray, words: list[Word]) -
     shape[ends - np.arange(1, MOST_BLOBS + 1) < 0] = np.inf
 
     # For each number of words done: its band's first blob, the cost at each blob, and how that was reached.
-    rows = [(0, spare[: 2 * BAND], np.zeros((3, min(count + 1, 2 * BAND)), np.int32))]
+    rows = [(0, (spare + stray[0] * (spare > 0))[: 2 * BAND], np.zeros((3, 0), np.int32))]
     centre = 0
 
     def before(done: int, at: np.ndarray) -> Floats:
@@ -137,12 +139,14 @@ def _align(sizes: Floats, gaps: Floats, struck: np.ndarray, words: list[Word]) -
         table = np.hstack(options)
         choice, reached = table.argmin(axis=1), table.min(axis=1)
         # Ink after the word may be passed over: a running minimum finds the best place to have stopped.
-        lead = reached - spare[band]
+        lead, here = reached + stray[band] - spare[band], np.arange(len(band))
         best = np.minimum.accumulate(lead)
-        stop = np.maximum.accumulate(np.where(lead == best, np.arange(len(band)), 0))
+        passed = best + spare[band]
+        stop = np.where(passed < reached, np.maximum.accumulate(np.where(lead == best, here, 0)), here)
         taken_words = np.where(choice == 0, 0, 1 + (choice - 1) // MOST_BLOBS)
         taken_blobs = np.where(choice == 0, 0, 1 + (choice - 1) % MOST_BLOBS)
-        rows.append((int(band[0]), best + spare[band], np.array([band, taken_words, taken_blobs], np.int32)[:, stop]))
+        steps = np.array([band, taken_words, taken_blobs], np.int32)[:, stop]
+        rows.append((int(band[0]), np.minimum(passed, reached), steps))
         centre = int(band[reached.argmin()])
 
     first, costs, _ = rows[-1]

@@ -49,12 +49,12 @@ def split_pages(pages: Sequence[Ink], transcript: str, left_out: Callable[[str],
     shares = (amounts / amounts.sum() * sum(word.travel for word in words)).tolist()
     measured = [measure(page, max(share, 1.0)) for page, share in zip(pages, shares, strict=True)]
     readings = []
-    for columns in (False, True):
-        blobs = [find_blobs(strokes, find_lines(strokes, columns)) for strokes in measured]
+    for by_time in (False, True):
+        blobs = [find_blobs(strokes, find_lines(strokes, by_time)) for strokes in measured]
         if not any(blobs):
             raise InkError("the ink has no lines of writing")
         matches, cost = match_words(measured, blobs, words)
-        readings.append((cost + 0.2 * columns, matches, blobs))
+        readings.append((cost + 0.2 * by_time, matches, blobs))
         if cost < GOOD_MATCH:
             break
     _, matches, blobs = min(readings, key=lambda reading: reading[0])

@@ -64,7 +64,7 @@ def _fitted(start: Motion, names: Sequence[str], seen: Floats, predict: Callable
 
     low, high = np.array([RANGES[name] for name in names]).T
     first = np.array([getattr(start, name) for name in names])
-    scale, spread = np.abs(first) + 0.01 * (high - low), max(seen.std(), 0.1 * seen.mean())
+    scale, spread = np.abs(first) + 0.01 * (high - low), max(seen.std(), 0.01 * seen.mean())
 
     def moved(values: Floats) -> Motion:
         return replace(start, **dict(zip(names, values.tolist(), strict=True)))

@@ -33,27 +33,31 @@ TABLE_STEPS = 256
 
 @dataclass(frozen=True, slots=True)
 class Motion:
-    """Lengths are in x-heights. The defaults are the population's: what `fit_population` gives on the corpus."""
+    """Lengths are in x-heights.
 
-    speed: float = 18.0
+    The defaults are what `fit_population` gives on the corpus, but for pressure, which the corpus
+    lacks: those four were chosen to look like a ballpoint.
+    """
+
+    speed: float = 17.4
     """Peak speed, in x-heights a second, of a piece one x-height long."""
-    isochrony: float = 0.6
+    isochrony: float = 0.575
     """Peak speed grows as length to this power; at 1, all pieces take the same time."""
-    corner_speed: float = 8.0
+    corner_speed: float = 4.7
     """Speed between two pieces that meet at a right angle."""
-    corner_power: float = 0.5
+    corner_power: float = 0.6
     """How fast that speed falls as the corner sharpens."""
-    landing: float = 0.2
+    landing: float = 0.21
     """Speed at pen-down, as a share of the first piece's peak."""
-    leaving: float = 0.4
+    leaving: float = 0.385
     """Speed at pen-up, as a share of the last piece's peak."""
-    sigma: float = 0.25
+    sigma: float = 0.09
     """σ of Wang et al. eq. 12, for both systems: the larger, the longer the slowing down."""
-    antagonist: float = 0.15
+    antagonist: float = 0.19
     """D2 / D1 of eq. 11."""
-    lift_ms: float = 100.0
+    lift_ms: float = 63.0
     """The pause for a pen lift on the spot."""
-    air_ms: float = 70.0
+    air_ms: float = 55.0
     """Added to that pause, times the square root of the distance through the air."""
     pressure: float = 0.55
     """Pressure in the middle of a level stroke."""
