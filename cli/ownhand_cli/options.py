@@ -10,10 +10,9 @@ from typer import Option
 from ownhand.errors import OwnhandError
 
 if TYPE_CHECKING:
-    from ownhand.synthesis.controls import Controls
-
     from ownhand.layout import Page
     from ownhand.render import Pen
+    from ownhand.synthesis.controls import Controls
 
 Command = Callable[..., None]
 Out = Annotated[str, Option("--output", "-o", metavar="FILE", help="Its extension chooses the format. - is stdout.")]
@@ -21,7 +20,10 @@ Format = Annotated[
     str | None,
     Option(metavar="NAME", help="svg, svg-ink, svg-animated, png, pdf, gcode, xopp, inkml, json or jsonl."),
 ]
-StyleName = Annotated[str | None, Option("--style", "-s", metavar="STYLE", help="A style file or a built-in name.")]
+StyleName = Annotated[
+    str | None,
+    Option("--style", "-s", metavar="STYLE", help="A style file or a built-in name; with --server, also writers/ID."),
+]
 Seed = Annotated[int, Option(metavar="N", min=0, max=2**64 - 1, help="Another seed gives another writing.")]
 
 

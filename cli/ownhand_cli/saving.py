@@ -12,7 +12,6 @@ from ownhand.formats import Output, encode, output_for
 from ownhand.formats.packing import read_bounded
 from ownhand.layout import Document
 from ownhand.render import Pen
-from ownhand_cli.terminal import say
 
 PICTURES = ("image/png", "image/svg+xml")
 
@@ -83,8 +82,3 @@ def save_all(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
                 file.write(content)
             names.append(name)
         return [Path(drafts, name).replace(folder / name) for name in names]
-
-
-def report_borrowed(characters: str) -> None:
-    if characters:
-        say(f"borrowed, because the style has none of its own: {' '.join(characters)}")

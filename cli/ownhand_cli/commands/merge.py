@@ -10,14 +10,14 @@ from typer import Argument, Option
 
 from ownhand.errors import OwnhandError, located
 from ownhand_cli.options import Format, Out, Seed, StyleName, hand_options, page_options, pen_options, with_groups
+from ownhand_cli.remote import Server
 from ownhand_cli.terminal import new_app, progress, say
 
 if TYPE_CHECKING:
-    from ownhand.synthesis.controls import Controls
-
     from ownhand.layout import Document, Page
     from ownhand.layout.merge import Letter
     from ownhand.render import Pen
+    from ownhand.synthesis.controls import Controls
 
 app = new_app()
 
@@ -36,6 +36,7 @@ def merge(
     format: Format = None,
     separate: Annotated[bool, Option("--separate", help="A numbered file for each note, in any format.")] = False,
     name_by: Annotated[str | None, Option(metavar="COLUMN", help="The same, with this cell in each name.")] = None,
+    server: Server = None,
 ) -> None:
     """Write one note for each row of a CSV file, each different.
 
@@ -43,26 +44,24 @@ def merge(
     """
     from ownhand.formats import stream
     from ownhand.layout import default_page
-    from ownhand.layout import merge as merging
-    from ownhand.style import builtin_style, load_style
-    from ownhand_cli.saving import chosen_output, files_of, labelled, read_text, report_borrowed, save, save_all
+    from ownhand.layout.merge import fill
+    from ownhand_cli.saving import chosen_output, files_of, labelled, read_text, save, save_all
+    from ownhand_cli.scribe import Scribe
 
     output = chosen_output(out, format, template, table, style)
     separate = separate or name_by is not None or not output.paged
     if separate and out == "-":
         raise OwnhandError("this merge gives a file for each note, so it cannot go to standard output")
-    hand = builtin_style() if style is None else load_style(style)
+    scribe = Scribe(style, controls, server)
     form, rows = read_text(template).removesuffix("\n"), read_text(table)
     with located(f"{template} with {table}"):
-        letters = merging.fill(form, rows)
+        letters = fill(form, rows)
     page = page or default_page("\n".join(letter.text for letter in letters), output.name)
     labels = _labels(letters, name_by)
-    borrowed: set[str] = set()
 
     def documents() -> Iterator["Document"]:
         with progress("Writing") as show, located(table):
-            for done, document in enumerate(merging.merge(letters, hand, seed, controls, page), 1):
-                borrowed.update(document.borrowed)
+            for done, document in enumerate(scribe.merge(letters, seed, page), 1):
                 yield document
                 show(done / len(letters))
                 if done % 100 == 0 and not sys.stderr.isatty():
@@ -78,7 +77,7 @@ def merge(
     else:
         save(out, stream(documents(), output.name, pen))
     say(f"{len(letters)} {'note' if len(letters) == 1 else 'notes'}: {out}")
-    report_borrowed("".join(sorted(borrowed)))
+    scribe.report_borrowed()
 
 
 def _labels(letters: list["Letter"], column: str | None) -> list[str]:

@@ -1,6 +1,7 @@
 """`ownhand write`: text to ink."""
 
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,15 +9,15 @@ from typer import Argument, Option
 
 from ownhand.errors import OwnhandError, TextError, located
 from ownhand_cli.options import Format, Out, Seed, StyleName, hand_options, page_options, pen_options, with_groups
+from ownhand_cli.remote import Server
 from ownhand_cli.terminal import new_app, progress, say
 
 if TYPE_CHECKING:
-    from ownhand.synthesis.controls import Controls
-
     from ownhand.ink import Ink
     from ownhand.layout import Page
     from ownhand.render import Pen
-    from ownhand.style import Style
+    from ownhand.synthesis.controls import Controls
+    from ownhand_cli.scribe import Scribe
 
 app = new_app()
 
@@ -33,6 +34,7 @@ def write(
     seed: Seed = 0,
     batch: Annotated[str | None, Option(metavar="FILE", help="Write each line of this file as its own ink.")] = None,
     format: Format = None,
+    server: Server = None,
 ) -> None:
     """Write text in a style.
 
@@ -44,20 +46,18 @@ def write(
     if batch is not None and page is not None:
         raise OwnhandError("--batch writes unwrapped lines and takes no page options; `ownhand merge` makes pages")
     from ownhand.formats import encode, stream
-    from ownhand.layout import compose, default_page
-    from ownhand.style import builtin_style, load_style
-    from ownhand.synthesis import borrowed
-    from ownhand_cli.saving import chosen_output, files_of, read_text, report_borrowed, save, save_all
+    from ownhand.layout import default_page
+    from ownhand_cli.saving import chosen_output, files_of, read_text, save, save_all
+    from ownhand_cli.scribe import Scribe
 
     output = chosen_output(out, format, style, batch)
-    hand = builtin_style() if style is None else load_style(style)
+    scribe = Scribe(style, controls, server)
     if batch is not None:
-        text = read_text(batch)
-        save(out, stream(_lines(batch, text, hand, seed, controls), output.name, pen))
-        report_borrowed(borrowed(text, hand))
+        save(out, stream(_lines(batch, read_text(batch), scribe, seed), output.name, pen))
+        scribe.report_borrowed()
         return
     text = read_text("-").removesuffix("\n") if text == "-" else text or ""
-    document = compose(text, hand, seed, controls, page or default_page(text, output.name))
+    document = scribe.compose(text, seed, page or default_page(text, output.name))
     if out == "-" or len(document.pages) == 1:
         save(out, [encode(document, output.name, pen)])
     else:
@@ -65,19 +65,19 @@ def write(
         say(f"{len(document.pages)} pages: {paths[0]}" + (f" to {paths[-1]}" if len(paths) > 1 else ""))
     if document.x_height < controls.x_height:
         say(f"shrunk to an x-height of {document.x_height:.2f} mm")
-    report_borrowed(document.borrowed)
+    scribe.report_borrowed()
 
 
-def _lines(name: str, text: str, style: "Style", seed: int, controls: "Controls") -> Iterator["Ink"]:
-    from ownhand.synthesis import write_many
-
+def _lines(name: str, text: str, scribe: "Scribe", seed: int) -> Iterator["Ink"]:
     if not text:
         raise TextError(f"{name}: the file is empty")
     lines = text.removesuffix("\n").split("\n")
-    inks = write_many(lines, style, seed, controls)
+    inks = scribe.write_many(lines, seed)
     with progress("Writing") as show:
-        for number in range(1, len(lines) + 1):
+        for number in count(1):
             with located(f"{name}: line {number}"):
-                ink = next(inks)
+                ink = next(inks, None)
+            if ink is None:
+                return
             yield ink
             show(number / len(lines))

@@ -103,7 +103,8 @@ def _decoded(text: str, channels: tuple[Channel, ...]) -> Floats:
     count = len(channels)
     value, velocity, last = [channel.default for channel in channels], [0.0] * count, [0.0] * count
     order = ["!"] * count
-    rows, widest = [], 0
+    rows: list[list[float]] = []
+    widest = 0
     # A trace of truth values alone has no place on the page; the channels that it leaves out keep their defaults.
     needed = 1 if re.fullmatch(r"[TF,\s]+", text) else 2
     for place, point in enumerate(text.split(","), 1):

@@ -120,7 +120,8 @@ def _typed_heights(text: items.Text | None) -> dict[rmscene.CrdtId, float]:
     if sum(run.deleted_length + len(str(run.value)) for run in runs) > MAX_TYPED_CHARACTERS:
         raise LimitError(f"the page has more than {MAX_TYPED_CHARACTERS:,} typed characters")
     heights, height = {}, text.pos_y
-    for name, character in CrdtSequence(expand_text_items(runs)).items():
+    characters: CrdtSequence[str | int] = CrdtSequence(expand_text_items(runs))
+    for name, character in characters.items():
         height += TYPED_LINE_PIXELS * (character == "\n")
         heights[name] = height
     return heights

@@ -9,13 +9,13 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from ownhand.errors import LimitError, TextError, located
-from ownhand.layout.composing import MAX_CHARACTERS, check_length, compose
+from ownhand.layout.composing import OWN_MANNER, compose
 from ownhand.layout.document import Document
 from ownhand.layout.page import Page
+from ownhand.synthesis import MAX_TEXT, Controls, item_seed
 
 if TYPE_CHECKING:
     from ownhand.style import Style
-    from ownhand.synthesis.controls import Controls
 
 MAX_ROWS = 100_000
 MAX_TOTAL_CHARACTERS = 100_000_000
@@ -53,7 +53,8 @@ def fill(template: str, table: str) -> list[Letter]:
     >>> [letter.text for letter in fill("Dear {name|friend},", "Name;Town\\nAda;London\\n;Paris")]
     ['Dear Ada,', 'Dear friend,']
     """
-    check_length(template)
+    if len(template) > MAX_TEXT:
+        raise LimitError(f"the template has more than {MAX_TEXT:,} characters")
     lines = [_parsed(line) for line in template.removeprefix("\ufeff").split("\n")]
     names = list(dict.fromkeys(part.name for line in lines for part in line if isinstance(part, _Field)))
     letters: list[Letter] = []
@@ -73,12 +74,10 @@ def merge(
     letters: Sequence[Letter],
     style: "Style | None" = None,
     seed: int = 0,
-    controls: "Controls | None" = None,
+    controls: Controls = OWN_MANNER,
     page: Page | None = None,
 ) -> Iterator[Document]:
     """Each letter written afresh, one at a time. Characters that cannot be written stop it before the first."""
-    from ownhand.synthesis import item_seed
-
     seen: set[str] = set()
     for letter in letters:
         if new := set(letter.text) - seen:
@@ -109,8 +108,8 @@ def _filled(lines: list[list[str | _Field]], values: dict[str, str]) -> str:
     for line in lines:
         pieces = [part if isinstance(part, str) else _value(part, values) for part in line]
         size += sum(map(len, pieces))
-        if size > MAX_CHARACTERS:
-            raise LimitError(f"the note has more than {MAX_CHARACTERS:,} characters")
+        if size > MAX_TEXT:
+            raise LimitError(f"the note has more than {MAX_TEXT:,} characters")
         if len(line) == 1 or "".join(pieces).strip():
             written.append("".join(pieces))
     text = "\n".join(written)

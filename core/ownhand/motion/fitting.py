@@ -8,7 +8,7 @@ import numpy as np
 from ownhand.arrays import Floats
 from ownhand.ink import Ink
 from ownhand.motion.profile import RANGES, Motion
-from ownhand.motion.timing import animate
+from ownhand.motion.timing import time_and_pressure
 
 POPULATION = Motion()
 WINDOW_MS = 20.0
@@ -123,9 +123,7 @@ class _Recording:
         self.duration = np.diff(t[self.timed]).sum()
 
     def _animated(self, motion: Motion) -> tuple[Floats, Floats]:
-        ink = animate(self.ink, motion, 1.0)
-        assert ink.t is not None and ink.p is not None
-        return ink.t, ink.p
+        return time_and_pressure(self.ink, motion, 1.0)
 
     def predicted_speeds(self, motion: Motion) -> Floats:
         return self._speeds_at(self._animated(motion)[0])

@@ -13,6 +13,7 @@ from ownhand.formats import read_inks
 from ownhand.ink import Ink, Stroke
 from ownhand.motion import Motion, animate, fit_motion, fit_population, signal_to_noise
 from ownhand.motion.profile import ANTAGONIST_LAG, RANGES
+from ownhand.motion.timing import time_and_pressure
 
 QUICK = Motion(speed=30, isochrony=0.4, corner_speed=9, lift_ms=150, air_ms=20, pressure=0.8, downstroke=0.05)
 
@@ -44,7 +45,8 @@ def speeds(ink):
 
 def test_a_straight_piece_follows_the_delta_log_normal():
     motion = Motion(speed=20, isochrony=0.5, sigma=0.3, antagonist=0.2, landing=0.1, leaving=0.1)
-    ink = animate(Ink.from_strokes([Stroke(np.linspace(0, 4, 2000), np.zeros(2000))]), motion, 1)
+    ink = Ink.from_strokes([Stroke(np.linspace(0, 4, 2000), np.zeros(2000))])
+    ink = replace(ink, t=time_and_pressure(ink, motion, 1)[0])
     t = np.linspace(0.01, 4, 20_000)
     wanted = lognorm.pdf(t, 0.3) - 0.2 * lognorm.pdf(t, 0.3, scale=np.exp(0.3 * ANTAGONIST_LAG))
     wanted = wanted[wanted > 0.1 * wanted.max()] / wanted.max()
