@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import grpc
+import numpy as np
 
 from ownhand.v1.capture_pb2 import AttendRequest, CaptureStatus, Sheet
 from ownhand.v1.capture_pb2_grpc import CaptureServiceStub
@@ -121,4 +122,4 @@ def written(text, seed=0, left=10, baseline=80):
     """The text in a built-in hand, as paths that a tablet of `pens.UNITS` can report exactly."""
     from ownhand.synthesis import write
 
-    return [(path + (left, baseline)).round(2).tolist() for path in write(text, seed=seed).paths]
+    return [np.add(path, (left, baseline)).round(2).tolist() for path in write(text, seed=seed).paths]

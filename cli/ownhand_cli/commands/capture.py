@@ -78,8 +78,7 @@ def _list(mounting: Mounting) -> None:
             say(f"{tablet.path}  {tablet.name}  is not a pen: {refusal}")
         else:
             guess = " (guessed; --size sets it)" if tablet.size_is_guessed else ""
-            print(
-                f"{tablet.path}  {tablet.name}  {tablet.problem or f'{tablet.width:.0f} x {tablet.height:.0f} mm'}{guess}"
-            )
+            size = f"{tablet.width:.0f} x {tablet.height:.0f} mm{guess}"
+            print(f"{tablet.path}  {tablet.name}  {tablet.problem or size}")
     if all(refusal for _, refusal in found):
         say("No pen tablet is plugged in.")

@@ -257,6 +257,72 @@ class FinishLineRequest(_message.Message):
 Global___FinishLineRequest: _TypeAlias = FinishLineRequest  # noqa: Y015
 
 @_typing.final
+class ImportInkRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    TRANSCRIPT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    data: _builtins.bytes
+    """InkML, Xournal++, reMarkable, UNIPEN, ink JSON or an evemu recording, with up to 1,000 words
+    or lines.
+    """
+    transcript: _builtins.str
+    """What the whole file says, unless it has its own text."""
+    request_id: _builtins.str
+    """Any unique text of up to 128 characters, which makes the request safe to send again."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        data: _builtins.bytes = ...,
+        transcript: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "name", b"name", "request_id", b"request_id", "transcript", b"transcript"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportInkRequest: _TypeAlias = ImportInkRequest  # noqa: Y015
+
+@_typing.final
+class ImportInkResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    SKIPPED_FIELD_NUMBER: _builtins.int
+    SKIPPED_COUNT_FIELD_NUMBER: _builtins.int
+    ENROLMENT_FIELD_NUMBER: _builtins.int
+    samples: _builtins.int
+    """The number added."""
+    skipped_count: _builtins.int
+    @_builtins.property
+    def skipped(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The first 20 things that were left out, and the number of all."""
+
+    @_builtins.property
+    def enrolment(self) -> Global___Enrolment: ...
+    def __init__(
+        self,
+        *,
+        samples: _builtins.int = ...,
+        skipped: _abc.Iterable[_builtins.str] | None = ...,
+        skipped_count: _builtins.int = ...,
+        enrolment: Global___Enrolment | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment", "samples", b"samples", "skipped", b"skipped", "skipped_count", b"skipped_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImportInkResponse: _TypeAlias = ImportInkResponse  # noqa: Y015
+
+@_typing.final
 class EndEnrolmentRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

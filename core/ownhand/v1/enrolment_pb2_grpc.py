@@ -59,6 +59,11 @@ class EnrolmentServiceStub:
                 request_serializer=ownhand_dot_v1_dot_enrolment__pb2.FinishLineRequest.SerializeToString,
                 response_deserializer=ownhand_dot_v1_dot_enrolment__pb2.EnrolledLine.FromString,
                 _registered_method=True)
+        self.ImportInk = channel.unary_unary(
+                '/ownhand.v1.EnrolmentService/ImportInk',
+                request_serializer=ownhand_dot_v1_dot_enrolment__pb2.ImportInkRequest.SerializeToString,
+                response_deserializer=ownhand_dot_v1_dot_enrolment__pb2.ImportInkResponse.FromString,
+                _registered_method=True)
         self.EndEnrolment = channel.unary_unary(
                 '/ownhand.v1.EnrolmentService/EndEnrolment',
                 request_serializer=ownhand_dot_v1_dot_enrolment__pb2.EndEnrolmentRequest.SerializeToString,
@@ -106,6 +111,13 @@ class EnrolmentServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ImportInk(self, request, context):
+        """Adds the words or lines of an ink file as samples.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def EndEnrolment(self, request, context):
         """Takes an enrolment out of the kiosk's reach. Strokes that are still on their way are accepted.
         """
@@ -143,6 +155,11 @@ def add_EnrolmentServiceServicer_to_server(servicer, server):
                     servicer.FinishLine,
                     request_deserializer=ownhand_dot_v1_dot_enrolment__pb2.FinishLineRequest.FromString,
                     response_serializer=ownhand_dot_v1_dot_enrolment__pb2.EnrolledLine.SerializeToString,
+            ),
+            'ImportInk': grpc.unary_unary_rpc_method_handler(
+                    servicer.ImportInk,
+                    request_deserializer=ownhand_dot_v1_dot_enrolment__pb2.ImportInkRequest.FromString,
+                    response_serializer=ownhand_dot_v1_dot_enrolment__pb2.ImportInkResponse.SerializeToString,
             ),
             'EndEnrolment': grpc.unary_unary_rpc_method_handler(
                     servicer.EndEnrolment,
@@ -267,6 +284,33 @@ class EnrolmentService:
             '/ownhand.v1.EnrolmentService/FinishLine',
             ownhand_dot_v1_dot_enrolment__pb2.FinishLineRequest.SerializeToString,
             ownhand_dot_v1_dot_enrolment__pb2.EnrolledLine.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ImportInk(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ownhand.v1.EnrolmentService/ImportInk',
+            ownhand_dot_v1_dot_enrolment__pb2.ImportInkRequest.SerializeToString,
+            ownhand_dot_v1_dot_enrolment__pb2.ImportInkResponse.FromString,
             options,
             channel_credentials,
             insecure,

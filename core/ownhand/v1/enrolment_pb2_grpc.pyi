@@ -46,6 +46,8 @@ class EnrolmentServiceStub:
     """Takes up an enrolment again, at any kiosk of the tenant, by the code that its person was shown."""
     FinishLine: _grpc.UnaryUnaryMultiCallable[_enrolment_pb2.FinishLineRequest, _enrolment_pb2.EnrolledLine]
     """Segments one line, and keeps it as a sample if it says its text."""
+    ImportInk: _grpc.UnaryUnaryMultiCallable[_enrolment_pb2.ImportInkRequest, _enrolment_pb2.ImportInkResponse]
+    """Adds the words or lines of an ink file as samples."""
     EndEnrolment: _grpc.UnaryUnaryMultiCallable[_enrolment_pb2.EndEnrolmentRequest, _empty_pb2.Empty]
     """Takes an enrolment out of the kiosk's reach. Strokes that are still on their way are accepted."""
     StreamStrokes: _grpc.StreamStreamMultiCallable[_enrolment_pb2.StreamStrokesRequest, _enrolment_pb2.StreamStrokesResponse]
@@ -70,6 +72,8 @@ class EnrolmentServiceAsyncStub(EnrolmentServiceStub):
     """Takes up an enrolment again, at any kiosk of the tenant, by the code that its person was shown."""
     FinishLine: _aio.UnaryUnaryMultiCallable[_enrolment_pb2.FinishLineRequest, _enrolment_pb2.EnrolledLine]  # type: ignore[assignment]
     """Segments one line, and keeps it as a sample if it says its text."""
+    ImportInk: _aio.UnaryUnaryMultiCallable[_enrolment_pb2.ImportInkRequest, _enrolment_pb2.ImportInkResponse]  # type: ignore[assignment]
+    """Adds the words or lines of an ink file as samples."""
     EndEnrolment: _aio.UnaryUnaryMultiCallable[_enrolment_pb2.EndEnrolmentRequest, _empty_pb2.Empty]  # type: ignore[assignment]
     """Takes an enrolment out of the kiosk's reach. Strokes that are still on their way are accepted."""
     StreamStrokes: _aio.StreamStreamMultiCallable[_enrolment_pb2.StreamStrokesRequest, _enrolment_pb2.StreamStrokesResponse]  # type: ignore[assignment]
@@ -115,6 +119,14 @@ class EnrolmentServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_enrolment_pb2.EnrolledLine, _abc.Awaitable[_enrolment_pb2.EnrolledLine]]:
         """Segments one line, and keeps it as a sample if it says its text."""
+
+    @_abc_1.abstractmethod
+    def ImportInk(
+        self,
+        request: _enrolment_pb2.ImportInkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_enrolment_pb2.ImportInkResponse, _abc.Awaitable[_enrolment_pb2.ImportInkResponse]]:
+        """Adds the words or lines of an ink file as samples."""
 
     @_abc_1.abstractmethod
     def EndEnrolment(

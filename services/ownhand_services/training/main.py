@@ -1,5 +1,6 @@
 from ownhand_services.runtime.process import Runtime
 from ownhand_services.runtime.serving import serve
+from ownhand_services.training.enrolment.service import EnrolmentService
 from ownhand_services.training.service import Training
 
 
@@ -8,4 +9,4 @@ def run(runtime: Runtime) -> None:
     runtime.repeat(training.jobs.requeue_lost, 2)
     runtime.repeat(runtime.hands.finish_deletions, 2)
     runtime.repeat(runtime.hands.purge_orphans, 3600)
-    serve(runtime, {"TrainingService": training})
+    serve(runtime, {"TrainingService": training, "EnrolmentService": EnrolmentService(runtime)})
