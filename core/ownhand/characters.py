@@ -16,10 +16,41 @@ BARRED = "tfx"
 RAISED = "'\"`"
 """Marks that people add after the word, as they do dots."""
 
-_LOOKS_LIKE = dict(
-    pair.split(":", 1)
-    for pair in ["ß:B", "æ:ae", "Æ:AE", "œ:oe", "Œ:OE", "ø:o", "Ø:O", "ł:l", "Ł:L", "đ:d", "Đ:D", "ð:d", "Ð:D", "þ:p", "Þ:P", "ħ:h", "Ħ:H", "ı:i", "ĸ:k", "ŋ:n", "Ŋ:N", "ŧ:t", "Ŧ:T", "ŀ:l", "Ŀ:L", "ŉ:'n", "ſ:f", "‘:'", "’:'", "‚:,", '“:"', '”:"', "„:,,", "«:<<", "»:>>", "‹:<", "›:>", "–:-", "—:-", "‐:-", "‑:-", "−:-", "€:E", "£:L", "¥:Y", "¢:c", "¿:?", "¡:!", "×:x", "÷:+", "·:.", "•:.", "°:o", "µ:u", "§:S", "´:'"]
-)
+_LOOKS_LIKE: dict[str, str] = {
+    **dict(zip("ßøØłŁđĐðÐþÞħĦıĸŋŊŧŦŀĿſ€£¥¢µ§", "BoOlLdDdDpPhHiknNtTlLfELYcuS", strict=True)),
+    **dict(zip("‘’´‚“”‹›–—‐‑−¿¡×÷·•°", "''',\"\"<>-----?!x+..o", strict=True)),
+    **{"æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ŉ": "'n", "„": ",,", "«": "<<", "»": ">>"},
+}
+
+EXTENTS = {
+    character: extent
+    for characters, extent in {
+        SHORT + "i": (0.0, 1.0),
+        TALL: (0.0, 2.0),
+        DEEP + "j": (-1.1, 1.0),
+        "t": (0.0, 1.8),
+        "f": (-0.4, 2.0),
+        string.ascii_uppercase + "!?&": (0.0, 2.0),
+        string.digits + "#%": (0.0, 1.75),
+        "()[]{}|$": (-0.3, 2.1),
+        "/\\": (-0.15, 2.0),
+        "@": (-0.15, 1.55),
+        "+<>": (0.25, 1.25),
+        "=": (0.5, 1.0),
+        "~": (0.65, 0.95),
+        "-": (0.62, 0.68),
+        "_": (-0.2, -0.15),
+        "*": (0.8, 1.8),
+        "^": (1.25, 1.95),
+        "'\"`": (1.5, 2.1),
+        ".": (0.0, 0.12),
+        ",": (-0.4, 0.2),
+        ":": (0.05, 0.95),
+        ";": (-0.4, 0.95),
+    }.items()
+    for character in characters
+}
+"""Where each character usually ends below and above, in x-heights over the baseline; i and j without their dots."""
 
 
 @lru_cache(maxsize=4096)
@@ -38,6 +69,12 @@ def stand_in(character: str) -> str | None:
         return ""
     plain = "".join(c for c in unicodedata.normalize("NFKD", character) if not unicodedata.combining(c))
     return plain if plain and all(c in ALPHABET for c in plain) else None
+
+
+@lru_cache(maxsize=4096)
+def letter_index(character: str) -> int:
+    """The index in `ALPHABET` of the character's stand-in, by which habits are kept; `&` if it has none."""
+    return ALPHABET.index((stand_in(character) or "").strip()[:1] or "&")
 
 
 def named(characters: str, most: int = 20) -> str:

@@ -38,11 +38,13 @@ def classify_strokes(points: Floats, bounds: Ints, eagerness: int) -> Ints:
             plain = length < 1.4 * math.hypot(width, height) + 0.4
             flat = plain and height < 0.6 * width
             margin = 1.0 if eagerness == 1 else 0.3
-            if small and (behind > margin or (above > 0.55 and behind > -1.2)):
+            dot = small and (behind > margin or (above > 0.55 and behind > -1.2))
+            dash_or_ring = behind > margin and max(width, height) < 1.0 and above > 0.7
+            bar = flat and (behind > margin or (front - left > margin + 1.2 and above > 0.2))
+            afterthought = front - right > margin - 0.2 and behind > margin + 0.4 and length < 6
+            if dot or dash_or_ring:
                 kinds[s] = DOT
-            elif behind > margin and max(width, height) < 1.0 and above > 0.7:
-                kinds[s] = DOT  # a dash or a ring for a dot
-            elif (flat and (behind > margin or (front - left > margin + 1.2 and above > 0.2))) or ((plain or eagerness == 2) and front - right > margin - 0.2 and behind > margin + 0.4 and length < 6):
+            elif bar or (afterthought and (plain or eagerness == 2)):
                 kinds[s] = BAR
         if kinds[s] == BODY:
             if new_line:
