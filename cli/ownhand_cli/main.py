@@ -28,7 +28,8 @@ COMMANDS = {
 
 def usage() -> str:
     rows = "".join(f"  {name:<14}{summary}\n" for name, summary in COMMANDS.items())
-    return f"Usage: ownhand COMMAND [OPTIONS]\n\n{rows}\n`ownhand COMMAND --help` says more; `--version` gives the release."
+    more = "`ownhand COMMAND --help` says more; `--version` gives the release."
+    return f"Usage: ownhand COMMAND [OPTIONS]\n\n{rows}\n{more}"
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ app = new_app()
 @app.command()
 def learn(
     files: Annotated[list[str], Argument(metavar="FILE...", help="Ink with transcripts: words, lines or pages.")],
-    out: Annotated[str | None, Option("-o", "--out", metavar="NAME.style", help="The style file to write.")] = None,
+    out: Annotated[str | None, Option("--output", "-o", metavar="NAME.style", help="The style file to write.")] = None,
     text: Annotated[str | None, Option(metavar="FILE", help="What the pages say, if they do not hold it.")] = None,
     server: Server = None,
     writer: WriterId = None,

@@ -102,7 +102,7 @@ def _families(pool: Pool, writers: list[Writer]) -> dict[str, Bools]:
         ranks = clusters.transform(shapes.reshape(len(shapes), -1))
         ranks = (ranks - ranks.mean(axis=1, keepdims=True)).argsort(axis=0).argsort(axis=0)
         members = np.zeros((len(names), len(writers)), bool)
-        members[:, inside] = ranks.T < np.ceil(inside.sum() / len(names))
+        members[:, inside] = np.ceil(inside.sum() / len(names)) > ranks.T
         families |= zip(names, sorted(members, key=lambda family: slants[family].mean()), strict=True)
     return families
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -92,7 +93,7 @@ def _filled(labels: Ints, bounds: Ints) -> Ints:
     if labels.min(initial=0) >= 0:
         return labels
     filled = labels.copy()
-    for start, stop in zip(bounds, bounds[1:], strict=False):
+    for start, stop in pairwise(bounds):
         known = np.flatnonzero(labels[start:stop] >= 0)
         if len(known):
             nearest = np.interp(np.arange(stop - start), known, np.arange(len(known))).round().astype(int)

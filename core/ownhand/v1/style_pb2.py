@@ -4,40 +4,45 @@
 # source: ownhand/v1/style.proto
 # Protobuf Python Version: 7.35.1
 """Generated protocol buffer code."""
-
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import descriptor_pool as _descriptor_pool
 from google.protobuf import runtime_version as _runtime_version
 from google.protobuf import symbol_database as _symbol_database
 from google.protobuf.internal import builder as _builder
-
-_runtime_version.ValidateProtobufRuntimeVersion(_runtime_version.Domain.PUBLIC, 7, 35, 1, "", "ownhand/v1/style.proto")
+_runtime_version.ValidateProtobufRuntimeVersion(
+    _runtime_version.Domain.PUBLIC,
+    7,
+    35,
+    1,
+    '',
+    'ownhand/v1/style.proto'
+)
 # @@protoc_insertion_point(imports)
 
 _sym_db = _symbol_database.Default()
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(
-    b'\n\x16ownhand/v1/style.proto\x12\nownhand.v1"T\n\tStyleFile\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x16\n\x0e\x66ormat_version\x18\x02 \x01(\r\x12\x0f\n\x07payload\x18\x03 \x01(\x0c\x12\x10\n\x08\x63hecksum\x18\x04 \x01(\x07"\xf5\x01\n\x04Hand\x12$\n\x05\x66orms\x18\x01 \x01(\x0b\x32\x15.ownhand.v1.FormTable\x12,\n\x06habits\x18\x02 \x03(\x0b\x32\x1c.ownhand.v1.Hand.HabitsEntry\x12,\n\x06motion\x18\x03 \x03(\x0b\x32\x1c.ownhand.v1.Hand.MotionEntry\x12\r\n\x05pairs\x18\x04 \x01(\x0c\x1a-\n\x0bHabitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bMotionEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01"\x95\x02\n\tFormTable\x12\x11\n\tcharacter\x18\x01 \x03(\r\x12\x10\n\x08previous\x18\x02 \x03(\r\x12\x11\n\tfollowing\x18\x03 \x03(\r\x12\r\n\x05\x65ntry\x18\x04 \x03(\r\x12\x0c\n\x04\x65xit\x18\x05 \x03(\r\x12\x0e\n\x06origin\x18\x06 \x03(\r\x12\x10\n\x08subclass\x18\x07 \x03(\r\x12\x0e\n\x06sample\x18\x08 \x03(\x11\x12\x10\n\x08position\x18\t \x03(\x11\x12\x0c\n\x04\x63ost\x18\n \x03(\x02\x12\x12\n\nentry_turn\x18\x0b \x03(\x02\x12\x11\n\texit_turn\x18\x0c \x03(\x02\x12\x0c\n\x04size\x18\r \x03(\r\x12\x0e\n\x06points\x18\x0e \x01(\x0c\x12\r\n\x05\x66lags\x18\x0f \x01(\x0c\x12\r\n\x05modes\x18\x10 \x01(\x0c\x62\x06proto3'
-)
+
+
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ownhand/v1/style.proto\x12\nownhand.v1\"T\n\tStyleFile\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x16\n\x0e\x66ormat_version\x18\x02 \x01(\r\x12\x0f\n\x07payload\x18\x03 \x01(\x0c\x12\x10\n\x08\x63hecksum\x18\x04 \x01(\x07\"\xf5\x01\n\x04Hand\x12$\n\x05\x66orms\x18\x01 \x01(\x0b\x32\x15.ownhand.v1.FormTable\x12,\n\x06habits\x18\x02 \x03(\x0b\x32\x1c.ownhand.v1.Hand.HabitsEntry\x12,\n\x06motion\x18\x03 \x03(\x0b\x32\x1c.ownhand.v1.Hand.MotionEntry\x12\r\n\x05pairs\x18\x04 \x01(\x0c\x1a-\n\x0bHabitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bMotionEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x95\x02\n\tFormTable\x12\x11\n\tcharacter\x18\x01 \x03(\r\x12\x10\n\x08previous\x18\x02 \x03(\r\x12\x11\n\tfollowing\x18\x03 \x03(\r\x12\r\n\x05\x65ntry\x18\x04 \x03(\r\x12\x0c\n\x04\x65xit\x18\x05 \x03(\r\x12\x0e\n\x06origin\x18\x06 \x03(\r\x12\x10\n\x08subclass\x18\x07 \x03(\r\x12\x0e\n\x06sample\x18\x08 \x03(\x11\x12\x10\n\x08position\x18\t \x03(\x11\x12\x0c\n\x04\x63ost\x18\n \x03(\x02\x12\x12\n\nentry_turn\x18\x0b \x03(\x02\x12\x11\n\texit_turn\x18\x0c \x03(\x02\x12\x0c\n\x04size\x18\r \x03(\r\x12\x0e\n\x06points\x18\x0e \x01(\x0c\x12\r\n\x05\x66lags\x18\x0f \x01(\x0c\x12\r\n\x05modes\x18\x10 \x01(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
-_builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, "ownhand.v1.style_pb2", _globals)
+_builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ownhand.v1.style_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-    DESCRIPTOR._loaded_options = None
-    _globals["_HAND_HABITSENTRY"]._loaded_options = None
-    _globals["_HAND_HABITSENTRY"]._serialized_options = b"8\001"
-    _globals["_HAND_MOTIONENTRY"]._loaded_options = None
-    _globals["_HAND_MOTIONENTRY"]._serialized_options = b"8\001"
-    _globals["_STYLEFILE"]._serialized_start = 38
-    _globals["_STYLEFILE"]._serialized_end = 122
-    _globals["_HAND"]._serialized_start = 125
-    _globals["_HAND"]._serialized_end = 370
-    _globals["_HAND_HABITSENTRY"]._serialized_start = 278
-    _globals["_HAND_HABITSENTRY"]._serialized_end = 323
-    _globals["_HAND_MOTIONENTRY"]._serialized_start = 325
-    _globals["_HAND_MOTIONENTRY"]._serialized_end = 370
-    _globals["_FORMTABLE"]._serialized_start = 373
-    _globals["_FORMTABLE"]._serialized_end = 650
+  DESCRIPTOR._loaded_options = None
+  _globals['_HAND_HABITSENTRY']._loaded_options = None
+  _globals['_HAND_HABITSENTRY']._serialized_options = b'8\001'
+  _globals['_HAND_MOTIONENTRY']._loaded_options = None
+  _globals['_HAND_MOTIONENTRY']._serialized_options = b'8\001'
+  _globals['_STYLEFILE']._serialized_start=38
+  _globals['_STYLEFILE']._serialized_end=122
+  _globals['_HAND']._serialized_start=125
+  _globals['_HAND']._serialized_end=370
+  _globals['_HAND_HABITSENTRY']._serialized_start=278
+  _globals['_HAND_HABITSENTRY']._serialized_end=323
+  _globals['_HAND_MOTIONENTRY']._serialized_start=325
+  _globals['_HAND_MOTIONENTRY']._serialized_end=370
+  _globals['_FORMTABLE']._serialized_start=373
+  _globals['_FORMTABLE']._serialized_end=650
 # @@protoc_insertion_point(module_scope)
