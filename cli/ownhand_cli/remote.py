@@ -14,12 +14,11 @@ from typer import Option
 from ownhand.errors import OwnhandError
 
 if TYPE_CHECKING:
-    from ownhand.synthesis.controls import Controls
-
     from ownhand.ink import Ink
     from ownhand.layout import Document, Page
     from ownhand.segmentation.result import Segmented
     from ownhand.style import Report
+    from ownhand.synthesis.controls import Controls
 
 Server = Annotated[
     str | None,

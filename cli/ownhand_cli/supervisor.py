@@ -40,6 +40,7 @@ class Supervisor:
         grpc_port = GRPC_PORTS["gateway"] if settings.grpc_port is None else settings.grpc_port
         self.http_port, self.grpc_port = _claim_ports(settings.host, (settings.http_port, grpc_port))
         self._log = log
+        self._addresses: dict[str, str | tuple[str, int]] = {}
         self._own_redis = "redis_url" not in settings.model_fields_set
         self._redis_program = _redis_program() if self._own_redis else ""
         # A socket's path is limited to about 100 bytes.
@@ -95,10 +96,12 @@ class Supervisor:
             command = [sys.executable, "-P", "-c", "from ownhand_cli.main import main; main()", "serve", kind]
             if self.settings.metrics_port:
                 environment["OWNHAND_METRICS_PORT"] = str(self.settings.metrics_port + list(GRPC_PORTS).index(kind))
+        environment |= more or {}
+        self._addresses[name] = environment["OWNHAND_SOCKET"] or (self.host, int(environment["OWNHAND_GRPC_PORT"]))
         # In a session of its own, so that Ctrl-C reaches only the supervisor, which stops them in order.
         self.processes[name] = subprocess.Popen(
             ["/bin/sh", "-c", _TIED, "sh", *command],
-            env=environment | dict(more or {}),
+            env=environment,
             stdin=subprocess.PIPE,
             stdout=self._log,
             stderr=self._log,
@@ -136,11 +139,11 @@ class Supervisor:
     def _ready(self, name: str) -> bool:
         """A process listens only once it has warmed up."""
         with suppress(OSError):
-            if name == "gateway":
-                socket.create_connection((self.host, self.grpc_port), 1).close()
+            if isinstance(address := self._addresses[name], tuple):
+                socket.create_connection(address, 1).close()
             else:
                 with socket.socket(socket.AF_UNIX) as probe:
-                    probe.connect(f"{self.sockets}/{name}")
+                    probe.connect(address)
             return True
         return False
 

@@ -91,8 +91,8 @@ class _Describer:
             },
         }
         if route.has_body:
-            media_type = JSON_LINES if operation.streams_in else JSON
-            described["requestBody"] = {"content": {media_type: {"schema": self._object(fields)}}}
+            media_types = [JSON, JSON_LINES] if operation.streams_in else [JSON]
+            described["requestBody"] = {"content": {kind: {"schema": self._object(fields)} for kind in media_types}}
         else:
             parameters += [{"name": field.name, "in": "query", "schema": self._field(field)} for field in fields]
         return described

@@ -39,7 +39,9 @@ class Route:
         body = body.removeprefix(b"\xef\xbb\xbf")
         if not self.operation.streams_in:
             return self._message(body if body.strip() else b"{}", given, "body")
-        lines = enumerate(body.splitlines(), 1)
+        # A first line that is not a whole object begins one message, laid out over several lines.
+        whole = not body.lstrip().partition(b"\n")[0].rstrip().endswith(b"}")
+        lines = enumerate([body] if whole else body.splitlines(), 1)
         return (self._message(line, given, f"line {number}") for number, line in lines if line.strip())
 
     def response(self, data: bytes) -> tuple[bytes, str, dict[str, str]]:

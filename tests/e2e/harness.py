@@ -11,7 +11,10 @@ from redis import Redis
 
 from ownhand_cli.supervisor import Supervisor
 from ownhand_client import Client
+from ownhand_services.runtime.events import Events
+from ownhand_services.runtime.hands import Hands
 from ownhand_services.runtime.keys import Keys, new_secret
+from ownhand_services.runtime.redis_link import RedisLink
 from ownhand_services.runtime.settings import Settings
 from ownhand_services.runtime.store import open_store
 
@@ -28,6 +31,8 @@ class System:
         self.store = open_store(supervisor.settings)
         self.keys = Keys(self.store)
         self.redis = Redis.from_url(supervisor.environment["OWNHAND_REDIS_URL"])
+        link = RedisLink(supervisor.environment["OWNHAND_REDIS_URL"])
+        self.hands = Hands(self.store, link, Events(link))
         self.key = self.new_key("admin")
         self._closing = closing
 

@@ -97,7 +97,7 @@ def serve(runtime: Runtime, servicers: Mapping[str, object]) -> None:
 
 
 def abort(context: grpc.ServicerContext, error: ApiError, request_id: str) -> NoReturn:
-    context.set_trailing_metadata((*error.trailers(), (calls.REQUEST_ID, request_id)))  # type: ignore[arg-type]
+    context.set_trailing_metadata((*error.trailers(), (calls.REQUEST_ID, request_id)))
     context.abort(error.code, str(error))
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 from google.protobuf.message import Message
-from ownhand.synthesis.controls import Controls
 
 from ownhand.errors import LimitError
 from ownhand.formats import OUTPUTS, encode, output_for
@@ -12,6 +11,7 @@ from ownhand.layout import Document, Page, compose, default_page
 from ownhand.render.pen import Pen
 from ownhand.style import Style
 from ownhand.synthesis import borrowed, write
+from ownhand.synthesis.controls import Controls
 from ownhand.v1 import synthesis_pb2 as pb
 from ownhand_client.contract import MAX_RESPONSE_BYTES, MAX_TEXT
 from ownhand_client.inks import to_message

@@ -96,7 +96,8 @@ class Styles:
         def keep(redis: Redis) -> None:
             both = redis.pipeline()
             both.hset(hand.cache_key, version.sha256, data)
-            both.expire(hand.cache_key, REDIS_SECONDS).execute()
+            both.expire(hand.cache_key, REDIS_SECONDS)
+            both.execute()
 
         link.attempt(keep)
         hand.confirm()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import NamedTuple
 
 import grpc
@@ -64,8 +63,9 @@ def study(
 
 
 def _segmented(sample: Sample, segmenter: SegmentationServiceStub, call: Call) -> Ink | Segmented:
+    ink = from_message(sample.ink)
     if sample.corrected:
-        ink, letters = from_message(sample.ink), np.ones(len(sample.ink.text), np.float32)
+        letters = np.ones(len(ink.text), np.float32)
     else:
         try:
             answer = segmenter.Segment(SegmentRequest(ink=sample.ink), **call.onward())
@@ -73,7 +73,10 @@ def _segmented(sample: Sample, segmenter: SegmentationServiceStub, call: Call) -
             if error.code() != grpc.StatusCode.INVALID_ARGUMENT:
                 raise
             # `learn` finds the same fault, and reports it as it does for a file.
-            return replace(from_message(sample.ink), char=None)
-        ink, letters = from_message(answer.ink), np.array(answer.letters, np.float32)
+            return ink
+        letters = np.array(answer.letters, np.float32)
+        # As in `learn`, ink that came with boundaries keeps them, and is still checked against its text.
+        if ink.char is None or (ink.char < 0).all():
+            ink = from_message(answer.ink)
     letters[list(sample.struck_letters)] = 0
     return Segmented(ink, letters)

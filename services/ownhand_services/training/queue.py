@@ -16,6 +16,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.timeouts import TimerDeathPenalty
 
+from ownhand_services.runtime.errors import explain
 from ownhand_services.runtime.redis_link import RedisLink
 
 QUEUE = "training"
@@ -33,8 +34,10 @@ class JobQueue:
 
     def discard(self, ticket: str) -> None:
         def remove(redis: Redis) -> None:
-            self._queue.remove(ticket)
-            redis.delete(Job.key_for(ticket), _lease(ticket))
+            # A worker that has taken the entry removes it itself.
+            if self._queue.remove(ticket):
+                redis.delete(Job.key_for(ticket))
+            redis.delete(_lease(ticket))
 
         self._redis.attempt(remove)
 
@@ -65,7 +68,10 @@ class JobQueue:
         class Ticket(Job):
             # Whatever an entry in Redis names, this is all that it can run.
             def _execute(self) -> None:
-                run(self.id)
+                try:
+                    run(self.id)
+                except Exception as error:
+                    explain(error, "background")
 
         # RQ logs every second while Redis is away; the link has said so once.
         logging.getLogger("rq").setLevel(logging.CRITICAL)

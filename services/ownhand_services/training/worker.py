@@ -48,10 +48,10 @@ class Worker:
             return
         hand, job_id, record = taken
         observation = Observation("Train", record.request_id, record.traceparent)
-        observation.tenant = hand.tenant
+        observation.tenant, observation.key_id = hand.tenant, f"job-{job_id}"
         call = Call(
             hand.tenant,
-            f"job-{job_id}",
+            observation.key_id,
             request_id=record.request_id,
             traceparent=observation.traceparent,
             internal_key=self._runtime.internal_keys[0],
