@@ -3,6 +3,7 @@
 import os
 import queue
 import re
+import secrets
 import subprocess
 import sys
 import threading
@@ -123,3 +124,13 @@ def written(text, seed=0, left=10, baseline=80):
     from ownhand.synthesis import write
 
     return [np.add(path, (left, baseline)).round(2).tolist() for path in write(text, seed=seed).paths]
+
+
+def begin_enrolment(http, **more):
+    return http.post("/v1/enrolments", json={"consent": {"statement": "I agree."}, **more}).raise_for_status().json()
+
+
+def line_request(prompt, instead=None):
+    """For FinishLine: the prompt in a built-in hand, or something else written under it."""
+    strokes = [dict(zip("xy", np.transpose(path).tolist(), strict=True)) for path in written(instead or prompt)]
+    return {"ink": {"text": prompt, "strokes": strokes}, "request_id": secrets.token_hex()}

@@ -27,13 +27,14 @@ _KEYS = {
 class Pen:
     """Reports 200 times a second and, like the kernel, only what has changed."""
 
-    def __init__(self):
+    def __init__(self, interval=0.005):
+        self._interval = interval
         self.events = []
         self._seconds = 100.0
         self._sent = {}
 
-    def report(self, wait=0.005, **values):
-        self._seconds += wait
+    def report(self, wait=None, **values):
+        self._seconds += wait or self._interval
         for name, value in values.items():
             value = round(value * UNITS) if name in ("x", "y") else int(value)
             if self._sent.get(name, 0 if name in _KEYS else None) != value:

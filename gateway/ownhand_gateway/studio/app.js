@@ -8,6 +8,7 @@ import { go, nameOf, session } from "./lib/session.js";
 import { consent } from "./screens/consent.js";
 import { enrol } from "./screens/enrol.js";
 import { letters } from "./screens/letters.js";
+import { read } from "./screens/read.js";
 import { signIn } from "./screens/sign-in.js";
 import { train } from "./screens/train.js";
 import { write } from "./screens/write.js";
@@ -20,6 +21,7 @@ const SCREENS = {
   train: { under: "enrol", offered: () => session.lesson && tab.get("job"), show: train },
   write: { title: "Write", offered: () => (session.kiosk ? session.lesson : session.can("write")), show: write },
   letters: { title: "My letters", offered: () => (session.kiosk ? session.lesson : enrols()), show: letters },
+  read: { title: "Read", offered: () => session.can("enrol"), show: read },
 };
 
 const [bar, main] = ["bar", "screen"].map((id) => document.getElementById(id));
@@ -62,14 +64,19 @@ function account() {
     session.forget();
   };
   return [
-    writers.length > 0 && select([["", "New writer"], ...writers], { "aria-label": "Writer", onchange }, session.writer?.name),
+    writers.length > 0 &&
+      select([["", "New writer"], ...writers], { "aria-label": "Writer", onchange }, session.writer?.name),
     button(".quiet", () => session.signOut(), icon("leave"), h("span.wide", {}, "Sign out")),
   ];
 }
 
 function farewell() {
   dialog("Thank you", (close) => [
-    h("p", {}, "Keep this code to add more lines, or to delete your handwriting, at any of our kiosks. Whoever has it can write in your hand."),
+    h(
+      "p",
+      {},
+      "Keep this code to add more lines, or to delete your handwriting, at any of our kiosks. Whoever has it can write in your hand.",
+    ),
     h("p.code", {}, session.lesson.enrolment.resume_code),
     h(".actions", {}, button("", close, "Go back"), button(".primary", reset, "Clear the screen")),
   ]);

@@ -6,6 +6,20 @@ import { bounds, outline } from "./draw.js";
 const COLOURS = 5;
 /** Pixels: round the ink, and below it for the handles and the letters' names. */
 const [MARGIN, FOOT] = [14, 46];
+const HANDLE_PIXELS = 18;
+
+/** The same places, pushed apart where their handles would overlap. */
+function spread(places) {
+  const xs = [...places];
+  for (let round = 0; round < 20; round++) {
+    for (let i = 1; i < xs.length; i++) {
+      const overlap = Math.max(HANDLE_PIXELS - (xs[i] - xs[i - 1]), 0);
+      xs[i - 1] -= overlap / 2;
+      xs[i] += overlap / 2;
+    }
+  }
+  return xs;
+}
 
 /** The stretches of each stroke that belong to one character. */
 function runsOf(strokes) {
@@ -29,7 +43,8 @@ function spine(strokes) {
   });
   const points = [];
   for (let run = longest(runs); run; run = run.before) {
-    for (let i = run.to - 1; i >= run.from; i--) points.push({ stroke: run.stroke, i, x: run.stroke.x[i], y: run.stroke.y[i] });
+    for (let i = run.to - 1; i >= run.from; i--)
+      points.push({ stroke: run.stroke, i, x: run.stroke.x[i], y: run.stroke.y[i] });
   }
   return points.reverse();
 }
@@ -41,13 +56,24 @@ export function boundaryEditor(ink, save, signal) {
   const charAt = (k) => points[k].stroke.char[points[k].i];
   const box = bounds(ink.strokes);
   const [letters, names, handles] = [svg("g"), svg("g", { "aria-hidden": "true" }), svg("g")];
-  const canvas = svg("svg", { class: "ink even", role: "group", "aria-label": "The letters of your last line" }, letters, names, handles);
+  const canvas = svg(
+    "svg",
+    { class: "ink even", role: "group", "aria-label": "The letters of your last line" },
+    letters,
+    names,
+    handles,
+  );
   const element = h(".boundaries", {}, canvas);
   let [scale, left, top, foot] = [1, 0, 0, 0];
 
   // A cut at k lies between points k - 1 and k of the spine.
-  const place = (k) => [left + (scale * (points[k - 1].x + points[k].x)) / 2, top + (scale * (points[k - 1].y + points[k].y)) / 2];
-  const cuts = points.flatMap((_, k) => (k && charAt(k) === charAt(k - 1) + 1 ? [{ k, before: charAt(k - 1), after: charAt(k) }] : []));
+  const place = (k) => [
+    left + (scale * (points[k - 1].x + points[k].x)) / 2,
+    top + (scale * (points[k - 1].y + points[k].y)) / 2,
+  ];
+  const cuts = points.flatMap((_, k) =>
+    k && charAt(k) === charAt(k - 1) + 1 ? [{ k, before: charAt(k - 1), after: charAt(k) }] : [],
+  );
 
   /** Each of its two letters keeps at least a point. */
   function range({ k, before, after }) {
@@ -77,7 +103,8 @@ export function boundaryEditor(ink, save, signal) {
     const [[x0, y0], [low, high]] = [place(cut.k), range(cut)];
     const dragging = new AbortController();
     const follow = ({ clientX, clientY }) => {
-      const away = (k) => Math.hypot(place(k)[0] - (x0 + clientX - start.clientX), 0.5 * (place(k)[1] - (y0 + clientY - start.clientY)));
+      const away = (k) =>
+        Math.hypot(place(k)[0] - (x0 + clientX - start.clientX), 0.5 * (place(k)[1] - (y0 + clientY - start.clientY)));
       let best = cut.k;
       for (let k = low; k <= high; k++) if (away(k) < away(best)) best = k;
       moveTo(cut, best);
@@ -100,7 +127,7 @@ export function boundaryEditor(ink, save, signal) {
 
   for (const cut of cuts) {
     cut.saved = cut.k;
-    cut.stem = svg("line", { x1: 0, x2: 0, y2: 0 });
+    cut.stem = svg("line", { x2: 0, y2: 0 });
     cut.handle = svg(
       "g",
       {
@@ -112,7 +139,7 @@ export function boundaryEditor(ink, save, signal) {
         onkeydown: (event) => nudge(cut, event),
         onkeyup: () => commit(cut),
       },
-      (cut.reach = svg("rect", { x: -11, width: 22 })),
+      (cut.reach = svg("rect", { x: -HANDLE_PIXELS / 2, width: HANDLE_PIXELS })),
       cut.stem,
       svg("circle", { r: 6 }),
     );
@@ -122,13 +149,28 @@ export function boundaryEditor(ink, save, signal) {
   function draw() {
     letters.setAttribute("transform", `translate(${left} ${top}) scale(${scale})`);
     const colour = (char) => (char < 0 ? "c-none" : `c${char % COLOURS}`);
-    put(letters, runsOf(ink.strokes).map(({ stroke, char, from, to }) => svg("path", { class: colour(char), d: outline(stroke, Math.max(from - 1, 0), to) })));
+    put(
+      letters,
+      runsOf(ink.strokes).map(({ stroke, char, from, to }) =>
+        svg("path", { class: colour(char), d: outline(stroke, Math.max(from - 1, 0), to) }),
+      ),
+    );
     const middles = text.map((_, char) => points.filter((_, k) => charAt(k) === char).map(({ x }) => x));
-    const name = (xs, char) => svg("text", { class: colour(char), x: left + (scale * (Math.min(...xs) + Math.max(...xs))) / 2, y: foot + 24 }, text[char]);
-    put(names, middles.map((xs, char) => xs.length > 0 && name(xs, char)));
-    for (const cut of cuts) {
+    const name = (xs, char) =>
+      svg(
+        "text",
+        { class: colour(char), x: left + (scale * (Math.min(...xs) + Math.max(...xs))) / 2, y: foot + 24 },
+        text[char],
+      );
+    put(
+      names,
+      middles.map((xs, char) => xs.length > 0 && name(xs, char)),
+    );
+    const knobs = spread(cuts.map(({ k }) => place(k)[0]));
+    for (const [i, cut] of cuts.entries()) {
       const [[x, y], [low, high]] = [place(cut.k), range(cut)];
-      cut.handle.setAttribute("transform", `translate(${x} ${foot})`);
+      cut.handle.setAttribute("transform", `translate(${knobs[i]} ${foot})`);
+      cut.stem.setAttribute("x1", x - knobs[i]);
       cut.stem.setAttribute("y1", y - foot);
       cut.reach.setAttribute("y", y - foot - 10);
       cut.reach.setAttribute("height", foot - y + 34);

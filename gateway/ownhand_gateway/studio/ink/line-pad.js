@@ -73,7 +73,9 @@ export class LinePad extends EventTarget {
     const { strokes } = this.#pad;
     this.#sheet = null;
     tab.set("draft", null);
-    return this.#own ? strokes.map((stroke) => ({ ...stroke, t: stroke.t.map((t) => Math.round(t - strokes[0].t[0])) })) : null;
+    return this.#own
+      ? strokes.map((stroke) => ({ ...stroke, t: stroke.t.map((t) => Math.round(t - strokes[0].t[0])) }))
+      : null;
   }
 
   #ownChanged() {

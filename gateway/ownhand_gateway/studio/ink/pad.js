@@ -80,7 +80,9 @@ export class Pad extends EventTarget {
   #down(event) {
     const { pointerType, pointerId, timeStamp } = event;
     if (pointerType === "pen") this.#penArrives(timeStamp);
-    const palm = pointerType === "touch" && (timeStamp - this.#penSeen < PEN_NEAR_MS || Math.max(event.width, event.height) > PALM_PIXELS);
+    const palm =
+      pointerType === "touch" &&
+      (timeStamp - this.#penSeen < PEN_NEAR_MS || Math.max(event.width, event.height) > PALM_PIXELS);
     const erasing = Boolean(event.buttons & ERASER_BUTTON);
     if (palm || this.#active || (event.button !== 0 && !erasing) || !this.accepts()) return;
     event.preventDefault();

@@ -77,18 +77,36 @@ export function form(selector, submit, ...children) {
   return element;
 }
 
-export const field = (label, control, hint) => h("label.field", {}, h("span", {}, label), control, hint && h("small", {}, hint));
+export const field = (label, control, hint) =>
+  h("label.field", {}, h("span", {}, label), control, hint && h("small", {}, hint));
 
 export function select(options, attributes = {}, chosen) {
-  return h("select", attributes, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  return h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 }
 
-export const notice = (kind, ...children) => h(`.notice.${kind}`, {}, icon(kind === "good" ? "check" : "warning"), h("span", {}, children));
+export const notice = (kind, ...children) =>
+  h(`.notice.${kind}`, {}, icon(kind === "good" ? "check" : "warning"), h("span", {}, children));
 
 export const empty = (title, text, ...actions) =>
-  h("section.card.empty", {}, h(".badge", {}, icon("pen")), h("h1", {}, title), h("p", {}, text), h(".actions", {}, actions));
+  h(
+    "section.card.empty",
+    {},
+    h(".badge", {}, icon("pen")),
+    h("h1", {}, title),
+    h("p", {}, text),
+    h(".actions", {}, actions),
+  );
 
-export const chips = (characters) => h("span.chips", {}, [...characters].map((character) => h("kbd", {}, character)));
+export const chips = (characters) =>
+  h(
+    "span.chips",
+    {},
+    [...characters].map((character) => h("kbd", {}, character)),
+  );
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
 
@@ -107,7 +125,11 @@ export function complain(error) {
 /** A modal dialog. `content` is given the function that closes it. */
 export function dialog(title, content) {
   const element = h("dialog", { "aria-label": title, onclose: () => element.remove() });
-  put(element, h("h2", {}, title), content(() => element.close()));
+  put(
+    element,
+    h("h2", {}, title),
+    content(() => element.close()),
+  );
   document.body.append(element);
   element.showModal();
   return element;

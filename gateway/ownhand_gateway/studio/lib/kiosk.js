@@ -33,7 +33,10 @@ export function reset() {
 async function end(name) {
   // The next enrolment ends this one too, so there is no need to go on trying after that begins.
   while (!session.lesson) {
-    const error = await api.post(`${name}:end`).then(() => null, (failure) => failure);
+    const error = await api.post(`${name}:end`).then(
+      () => null,
+      (failure) => failure,
+    );
     if (!error || error.final) return;
     await api.pause(2000);
   }
@@ -53,7 +56,8 @@ function tick() {
         h(".actions", {}, button(".primary", close, "Keep going")),
       ]);
     }
-    warning.querySelector("p").textContent = `This screen clears for the next person in ${left} s. What you wrote is kept.`;
+    warning.querySelector("p").textContent =
+      `This screen clears for the next person in ${left} s. What you wrote is kept.`;
   }
 }
 
@@ -63,7 +67,10 @@ export function startKiosk() {
   tablet.addEventListener("move", stillHere);
   addEventListener("contextmenu", (event) => event.preventDefault());
   // A browser grants full screen only in answer to a press; one started with --kiosk already has it.
-  addEventListener("click", () => document.fullscreenElement ?? document.documentElement.requestFullscreen?.().catch(() => {}));
+  addEventListener(
+    "click",
+    () => document.fullscreenElement ?? document.documentElement.requestFullscreen?.().catch(() => {}),
+  );
   tick();
   setInterval(tick, 500);
 }

@@ -38,7 +38,11 @@ export class Lesson extends EventTarget {
 
   /** The prompts whose lines are still on their way to the server. */
   get waiting() {
-    return new Set([...this.#finished, ...outbox.waitingLines(this.enrolment.name), ...(tablet.status?.waiting_lines ?? [])]);
+    return new Set([
+      ...this.#finished,
+      ...outbox.waitingLines(this.enrolment.name),
+      ...(tablet.status?.waiting_lines ?? []),
+    ]);
   }
 
   /** With the strokes of the browser's pen, or with none if the capture service holds them. */
@@ -112,7 +116,10 @@ export class Lesson extends EventTarget {
     if (this.#stop.signal.aborted) return;
     const { waiting } = this;
     const open = this.enrolment.prompts.filter((text) => !waiting.has(text));
-    const order = [...open.filter((text) => !this.#skipped.includes(text)), ...this.#skipped.filter((text) => open.includes(text))];
+    const order = [
+      ...open.filter((text) => !this.#skipped.includes(text)),
+      ...this.#skipped.filter((text) => open.includes(text)),
+    ];
     this.prompt = this.enrolment.prompts.includes(wanted) ? wanted : order[0];
     tab.set("prompt", this.prompt);
     this.#changed();

@@ -46,7 +46,7 @@ class Session extends EventTarget {
   }
 
   signOut() {
-    this.forget();
+    this.#clear();
     tab.set("key", null);
     device.set("kiosk", null);
     location.replace(location.pathname);

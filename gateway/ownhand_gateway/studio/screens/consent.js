@@ -29,21 +29,41 @@ export function consent() {
       "section.pitch",
       {},
       h("h1", {}, "Your handwriting, ", h("em", {}, "for any words.")),
-      h("ul", {}, POINTS.map(([name, title, text]) => h("li", {}, h(".badge", {}, icon(name)), h("", {}, h("strong", {}, title), h("p", {}, text))))),
+      h(
+        "ul",
+        {},
+        POINTS.map(([name, title, text]) =>
+          h("li", {}, h(".badge", {}, icon(name)), h("", {}, h("strong", {}, title), h("p", {}, text))),
+        ),
+      ),
     ),
     form(
       ".card",
       begin,
       h("h2", {}, "Before you start"),
-      field("Your name (optional)", h("input", { name: "name", maxlength: 200, autocomplete: "off", spellcheck: "false" })),
+      field(
+        "Your name (optional)",
+        h("input", { name: "name", maxlength: 200, autocomplete: "off", spellcheck: "false" }),
+      ),
       h("label.check.statement", {}, h("input", { type: "checkbox", required: true }), h("span", {}, STATEMENT)),
-      h(".stack", {}, h("button.primary.large", { type: "submit" }, "Start writing", icon("next")), button(".quiet", resume, "I have a code from last time")),
+      h(
+        ".stack",
+        {},
+        h("button.primary.large", { type: "submit" }, "Start writing", icon("next")),
+        button(".quiet", resume, "I have a code from last time"),
+      ),
     ),
   );
 }
 
 function resume() {
-  const code = h("input", { name: "resume_code", required: true, placeholder: "XXXX-XXXX-XXXX", autocapitalize: "characters", spellcheck: "false" });
+  const code = h("input", {
+    name: "resume_code",
+    required: true,
+    placeholder: "XXXX-XXXX-XXXX",
+    autocapitalize: "characters",
+    spellcheck: "false",
+  });
   dialog("Welcome back", (close) =>
     form(
       "",

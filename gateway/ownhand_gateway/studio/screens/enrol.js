@@ -21,7 +21,11 @@ export function enrol(signal) {
 
 function writing(lesson, signal) {
   const pad = new LinePad(signal);
-  const [heading, prompt, message] = [h("p.eyebrow"), h("h1.prompt", { "aria-live": "polite" }), h(".message", { role: "status" })];
+  const [heading, prompt, message] = [
+    h("p.eyebrow"),
+    h("h1.prompt", { "aria-live": "polite" }),
+    h(".message", { role: "status" }),
+  ];
   let finishing = false;
 
   async function finish() {
@@ -70,9 +74,14 @@ function writing(lesson, signal) {
 
 /** The one thing that the person most needs to know. */
 function trouble({ refused, prompt }) {
-  if (tablet.status?.spool_full) return ["bad", "This kiosk’s storage is full, so new strokes are not kept. Please wait for the network."];
+  if (tablet.status?.spool_full)
+    return ["bad", "This kiosk’s storage is full, so new strokes are not kept. Please wait for the network."];
   if (tablet.problem) return ["warn", sentence(tablet.problem)];
-  if (refused) return ["warn", `${sentence(refused.problem)} ${refused.text === prompt ? "Please write it once more." : "It will come round again."}`];
+  if (refused)
+    return [
+      "warn",
+      `${sentence(refused.problem)} ${refused.text === prompt ? "Please write it once more." : "It will come round again."}`,
+    ];
   const problem = outbox.problem || tablet.status?.uplink_problem;
   return problem ? ["warn", `${sentence(problem)} Carry on: your lines are kept here and sent later.`] : [];
 }
@@ -87,17 +96,34 @@ function lastLine(lesson, signal) {
     if (shown === lesson.kept) return;
     shown = lesson.kept;
     const title = h("h2", {}, "Your last line");
-    if (!shown) return put(element, h("header", {}, title), h("p.placeholder", {}, "Each line you finish appears here, with every letter in its own colour."));
+    if (!shown)
+      return put(
+        element,
+        h("header", {}, title),
+        h("p.placeholder", {}, "Each line you finish appears here, with every letter in its own colour."),
+      );
     const { sample, ink } = shown;
     const hint = h("p", { role: "status" }, "If a letter is cut in the wrong place, drag its handle.");
     const save = (char) => {
       put(hint, "Saving…");
-      saving = saving.then(() => api.post(`${sample}:correct`, { char })).then(
-        () => put(hint, "Correction saved."),
-        (error) => put(hint, `Not saved: ${error.message}. Move the handle to try again.`),
-      );
+      saving = saving
+        .then(() => api.post(`${sample}:correct`, { char }))
+        .then(
+          () => put(hint, "Correction saved."),
+          (error) => put(hint, `Not saved: ${error.message}. Move the handle to try again.`),
+        );
     };
-    put(element, h("header", {}, title, hint, button(".quiet", () => lesson.discardKept(), icon("bin"), "Discard")), boundaryEditor(ink, save, signal));
+    put(
+      element,
+      h(
+        "header",
+        {},
+        title,
+        hint,
+        button(".quiet", () => lesson.discardKept(), icon("bin"), "Discard"),
+      ),
+      boundaryEditor(ink, save, signal),
+    );
   }
 
   return { element, update };
@@ -113,18 +139,33 @@ function coverage(lesson) {
     const { enrolment, waiting } = lesson;
     const lacking = enrolment.enough_words - enrolment.words;
     train.disabled = lacking > 0 || waiting.size > 0;
-    const state = waiting.size ? `${count(waiting.size, "line")} on the way` : lacking > 0 ? `${lacking} more to train` : "ready to train";
+    const state = waiting.size
+      ? `${count(waiting.size, "line")} on the way`
+      : lacking > 0
+        ? `${lacking} more to train`
+        : "ready to train";
     put(words, h("strong", {}, count(enrolment.words, "word")), ` · ${state}`);
     if (shown === enrolment) return;
     shown = enrolment;
     Object.assign(bar, { max: enrolment.total_words, value: enrolment.words });
     const small = ({ character }) => /[a-z]/.test(character);
     const row = (selector, label, some) => h(`ul${selector}`, { "aria-label": label }, some.map(covered));
-    put(characters, row(".small", "Small letters", enrolment.coverage.filter(small)), row(".rest", "Other characters", enrolment.coverage.filter((each) => !small(each))));
+    put(
+      characters,
+      row(".small", "Small letters", enrolment.coverage.filter(small)),
+      row(
+        ".rest",
+        "Other characters",
+        enrolment.coverage.filter((each) => !small(each)),
+      ),
+    );
   }
 
   lesson.refresh().catch(complain);
-  return { element: h("section.card.coverage", {}, characters, h(".progress", {}, words, bar, h(".actions", {}, more, train))), update };
+  return {
+    element: h("section.card.coverage", {}, characters, h(".progress", {}, words, bar, h(".actions", {}, more, train))),
+    update,
+  };
 }
 
 function covered({ character, count = 0, goal }) {

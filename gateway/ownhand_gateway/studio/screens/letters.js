@@ -21,7 +21,14 @@ export function letters(signal) {
       (error) => put(content, empty("Your letters could not be fetched", sentence(error.message))),
     );
   } else {
-    put(content, empty("No letters yet", "Copy a few lines and train your style. Every letter that it learns appears here.", enrol));
+    put(
+      content,
+      empty(
+        "No letters yet",
+        "Copy a few lines and train your style. Every letter that it learns appears here.",
+        enrol,
+      ),
+    );
   }
   return [content, privacy(writer)];
 }
@@ -38,7 +45,9 @@ async function load(writer, signal) {
   for (const form of forms) {
     if (!byCharacter.has(form.character)) byCharacter.set(form.character, []);
     const positions = struck.get(form.sample);
-    byCharacter.get(form.character).push({ ...form, known: Boolean(positions), struck: positions?.includes(form.position) });
+    byCharacter
+      .get(form.character)
+      .push({ ...form, known: Boolean(positions), struck: positions?.includes(form.position) });
   }
   return byCharacter;
 }
@@ -53,12 +62,26 @@ function alphabet(byCharacter) {
 
   function showPending() {
     const struck = all.filter((form) => form.struck).length;
-    put(pending, struck > 0 && [h("p", {}, `${count(struck, "letter")} struck out. Train again to write without ${struck === 1 ? "it" : "them"}.`), retrain]);
+    put(
+      pending,
+      struck > 0 && [
+        h(
+          "p",
+          {},
+          `${count(struck, "letter")} struck out. Train again to write without ${struck === 1 ? "it" : "them"}.`,
+        ),
+        retrain,
+      ],
+    );
   }
 
   function tile(form, index) {
     const label = `Strike out ${form.character}, form ${index + 1}`;
-    const element = h("button.form", { "aria-label": label, "aria-pressed": String(Boolean(form.struck)), disabled: !form.known }, picture(form.ink.strokes, "", size));
+    const element = h(
+      "button.form",
+      { "aria-label": label, "aria-pressed": String(Boolean(form.struck)), disabled: !form.known },
+      picture(form.ink.strokes, "", size),
+    );
     const toggle = async () => {
       await api.post(`${form.sample}:strikeLetter`, { position: form.position, restore: Boolean(form.struck) });
       element.ariaPressed = form.struck = !form.struck;
@@ -71,14 +94,25 @@ function alphabet(byCharacter) {
   function choose(character) {
     const forms = byCharacter.get(character);
     const title = h("h2", {}, `${count(forms.length, "form")} of `, h("kbd", {}, character));
-    put(detail, h("header", {}, title, h("p", {}, "Press one to strike it out, and again to bring it back.")), h(".tiles", {}, forms.map(tile)), pending);
+    put(
+      detail,
+      h("header", {}, title, h("p", {}, "Press one to strike it out, and again to bring it back.")),
+      h(".tiles", {}, forms.map(tile)),
+      pending,
+    );
   }
 
   const keys = [...byCharacter].map(([character, forms], index) =>
     h(
       "label.choice",
       {},
-      h("input", { type: "radio", name: "character", checked: !index, "aria-label": character, onchange: () => choose(character) }),
+      h("input", {
+        type: "radio",
+        name: "character",
+        checked: !index,
+        "aria-label": character,
+        onchange: () => choose(character),
+      }),
       picture(forms[0].ink.strokes, "", size),
       h("span", {}, h("b", {}, character), forms.length),
     ),
@@ -86,7 +120,20 @@ function alphabet(byCharacter) {
   if (!keys.length) return empty("No letters of your own", "This style has only borrowed letters.");
   choose(byCharacter.keys().next().value);
   showPending();
-  return [h("section.card", {}, h("header", {}, h("h1", {}, "My letters"), h("p", {}, `${count(all.length, "form")} of ${count(keys.length, "character")}`)), h(".tiles", {}, keys)), detail];
+  return [
+    h(
+      "section.card",
+      {},
+      h(
+        "header",
+        {},
+        h("h1", {}, "My letters"),
+        h("p", {}, `${count(all.length, "form")} of ${count(keys.length, "character")}`),
+      ),
+      h(".tiles", {}, keys),
+    ),
+    detail,
+  ];
 }
 
 function privacy(writer) {
@@ -98,14 +145,23 @@ function privacy(writer) {
   }
   const confirm = () =>
     dialog("Delete everything?", (close) => [
-      h("p", {}, `Every line that ${session.kiosk ? "you" : nameOf(writer)} wrote, and every style learned from them, is removed for good.`),
+      h(
+        "p",
+        {},
+        `Every line that ${session.kiosk ? "you" : nameOf(writer)} wrote, and every style learned from them, is removed for good.`,
+      ),
       h(".actions", {}, button("", close, "Keep it"), button(".danger.solid", erase, "Delete for good")),
     ]);
   return h(
     "section.card.privacy",
     {},
     h(".badge", {}, icon("lock")),
-    h("", {}, h("strong", {}, "Your handwriting is yours"), h("p", {}, `Consent was given on ${agreed}.`, code && [" Your code for any kiosk is ", h("code", {}, code), "."])),
+    h(
+      "",
+      {},
+      h("strong", {}, "Your handwriting is yours"),
+      h("p", {}, `Consent was given on ${agreed}.`, code && [" Your code for any kiosk is ", h("code", {}, code), "."]),
+    ),
     button(".danger", confirm, icon("bin"), "Delete everything"),
   );
 }

@@ -31,13 +31,24 @@ function pairing(secret) {
   return form(
     ".card.narrow",
     ({ capture, port, idle }) => {
-      if (capture && !isSecureContext) throw new Error("pairing with a tablet service needs this page to come over HTTPS");
+      if (capture && !isSecureContext)
+        throw new Error("pairing with a tablet service needs this page to come over HTTPS");
       return session.signIn(secret, { port: capture ? Number(port) : 0, idleSeconds: Number(idle) });
     },
     h("h1", {}, "Set up this kiosk"),
     h("p", {}, "This browser will keep the key, and clear itself between people."),
-    h("label.check", {}, h("input", { type: "checkbox", name: "capture", checked: true }), h("span", {}, "Take ink from ", h("code", {}, "ownhand capture"), " on this machine")),
-    h(".pair", {}, field("Its screen port", number("port", 8765, 1, 65535)), field("Clear after, in seconds", number("idle", 120, 2, 1800))),
+    h(
+      "label.check",
+      {},
+      h("input", { type: "checkbox", name: "capture", checked: true }),
+      h("span", {}, "Take ink from ", h("code", {}, "ownhand capture"), " on this machine"),
+    ),
+    h(
+      ".pair",
+      {},
+      field("Its screen port", number("port", 8765, 1, 65535)),
+      field("Clear after, in seconds", number("idle", 120, 2, 1800)),
+    ),
     submit("Start the kiosk"),
   );
 }

@@ -36,7 +36,10 @@ async function follow(name, card, signal) {
         if (job.state === "STATE_CANCELLED") return go("enrol");
         if (job.state === "STATE_FAILED") return stopped(card, job.failure, () => retry(name, card, signal));
         if (job.state === "STATE_RUNNING") bar.value = job.progress;
-        put(state, job.state === "STATE_QUEUED" ? "Waiting for its turn…" : "Studying how you shape and join each letter…");
+        put(
+          state,
+          job.state === "STATE_QUEUED" ? "Waiting for its turn…" : "Studying how you shape and join each letter…",
+        );
       }
     } catch (error) {
       if (error.final || signal.aborted) throw error;
@@ -56,16 +59,24 @@ const back = () => button("", () => go("enrol"), "Add more lines");
 
 function stopped(card, reason, again) {
   const actions = h(".actions", {}, back(), again && button(".primary", again, "Try again"));
-  put(card, h(".badge.bad", {}, icon("warning")), h("h1", {}, "Training did not finish"), h("p", { role: "alert" }, sentence(reason)), actions);
+  put(
+    card,
+    h(".badge.bad", {}, icon("warning")),
+    h("h1", {}, "Training did not finish"),
+    h("p", { role: "alert" }, sentence(reason)),
+    actions,
+  );
 }
 
 async function succeeded(card, { style, report }, signal) {
   session.writer = await api.get(session.writer.name, signal);
   const writes = session.kiosk || session.can("write");
-  const strokes = writes && (await api.post("write", { text: NEW_SENTENCE, style, format: "ink" }, signal)).pages[0].strokes;
+  const strokes =
+    writes && (await api.post("write", { text: NEW_SENTENCE, style, format: "ink" }, signal)).pages[0].strokes;
   const sample = strokes && picture(strokes, NEW_SENTENCE);
   const fact = (title, ...content) => h("", {}, h("dt", {}, title), h("dd", {}, content));
-  const shown = (characters) => [...characters].filter((character) => /[a-z0-9]/i.test(character));
+  const missing = [...report.missing].filter((character) => /[a-z0-9]/i.test(character));
+  const thin = [...report.thin].filter((character) => /[a-z]/.test(character));
   const left = report.rejected.length;
   card.classList.add("done");
   put(
@@ -76,9 +87,13 @@ async function succeeded(card, { style, report }, signal) {
     h(
       "dl",
       {},
-      fact("Learned from", h("strong", {}, count(report.words_used, "word")), left > 0 && h("small", {}, `${left} left out as unclear`)),
-      fact("Could use more", shown(report.thin).length ? chips(shown(report.thin)) : "Nothing"),
-      fact("Borrowed until you write them", shown(report.missing).length ? chips(shown(report.missing)) : "No letter or digit"),
+      fact(
+        "Learned from",
+        h("strong", {}, count(report.words_used, "word")),
+        left > 0 && h("small", {}, `${left} left out as unclear`),
+      ),
+      fact("Could use more", thin.length ? chips(thin) : "No small letter"),
+      fact("Borrowed until you write them", missing.length ? chips(missing) : "No letter or digit"),
     ),
     h(".actions", {}, back(), writes && button(".primary", () => go("write"), "Write something", icon("next"))),
   );

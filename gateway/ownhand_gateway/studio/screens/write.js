@@ -26,7 +26,11 @@ const FORMATS = {
 export function write(signal) {
   const offered = styles().map(([style]) => style);
   if (!offered.length) {
-    return empty("Your style is not trained yet", "Copy a few lines first, and it will write anything you type.", button(".primary", () => go("enrol"), "Go to Enrol"));
+    return empty(
+      "Your style is not trained yet",
+      "Copy a few lines first, and it will write anything you type.",
+      button(".primary", () => go("enrol"), "Go to Enrol"),
+    );
   }
   const settings = { ...DEFAULTS, text: OPENING, seed: 1, format: "pdf", ...tab.get("note") };
   // A style that has just been trained is the one to show.
@@ -49,7 +53,8 @@ export function write(signal) {
     const { signal: abort } = (fetching = new AbortController());
     const request = { ...requestFrom(settings), format: "ink" };
     download.disabled = !settings.text.trim();
-    if (download.disabled) return [put(message), put(sheets, h("p.placeholder", {}, "Type something, and it is written here."))];
+    if (download.disabled)
+      return [put(message), put(sheets, h("p.placeholder", {}, "Type something, and it is written here."))];
     try {
       show(await (table ? firstNote(request, abort) : api.post("write", { ...request, text: settings.text }, abort)));
       if (animated) replay();
@@ -63,7 +68,12 @@ export function write(signal) {
   function show({ pages, width, height, borrowed, notes }) {
     skip();
     shown = pages.slice(0, MOST_PAGES);
-    const sheet = ({ strokes, text }) => svg("svg", { class: "ink sheet", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": text }, strokes.map(path));
+    const sheet = ({ strokes, text }) =>
+      svg(
+        "svg",
+        { class: "ink sheet", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": text },
+        strokes.map(path),
+      );
     sheets.classList.remove("stale");
     sheets.style.setProperty("--shape", width / height);
     put(sheets, shown.map(sheet));
@@ -82,7 +92,10 @@ export function write(signal) {
 
   function replay() {
     skip();
-    skip = animate([...sheets.querySelectorAll("path")], shown.flatMap(({ strokes }) => strokes));
+    skip = animate(
+      [...sheets.querySelectorAll("path")],
+      shown.flatMap(({ strokes }) => strokes),
+    );
   }
 
   function changed(name) {
@@ -112,9 +125,24 @@ export function write(signal) {
     settings[name] = value;
     changed(name);
   };
-  const text = h("textarea", { "aria-label": "Text to write", rows: 3, maxlength: 50_000, spellcheck: "false", autocomplete: "off", oninput: () => set("text", text.value) }, settings.text);
+  const text = h(
+    "textarea",
+    {
+      "aria-label": "Text to write",
+      rows: 3,
+      maxlength: 50_000,
+      spellcheck: "false",
+      autocomplete: "off",
+      oninput: () => set("text", text.value),
+    },
+    settings.text,
+  );
   const formats = session.catalog.formats.map(({ name }) => [name, FORMATS[name] ?? name]);
-  const format = select(formats, { "aria-label": "Format", onchange: () => tab.set("note", Object.assign(settings, { format: format.value })) }, settings.format);
+  const format = select(
+    formats,
+    { "aria-label": "Format", onchange: () => tab.set("note", Object.assign(settings, { format: format.value })) },
+    settings.format,
+  );
   const download = button(".primary", save, icon("download"), "Download");
   const merging = mergeRow((chosen) => {
     table = chosen;
@@ -168,8 +196,12 @@ function mergeRow(chosen) {
   }
 
   function draw(table) {
-    const about = table ? [h("strong", {}, table.name), ": put a column’s heading in braces, as ", h("code", {}, "{name}")] : "One note for each row of a spreadsheet, each written afresh.";
-    const action = table ? button(".quiet", () => show(null), icon("clear"), "Remove") : button(".quiet", () => picker.click(), icon("upload"), "Mail merge from CSV");
+    const about = table
+      ? [h("strong", {}, table.name), ": put a column’s heading in braces, as ", h("code", {}, "{name}")]
+      : "One note for each row of a spreadsheet, each written afresh.";
+    const action = table
+      ? button(".quiet", () => show(null), icon("clear"), "Remove")
+      : button(".quiet", () => picker.click(), icon("upload"), "Mail merge from CSV");
     put(row, h("p", {}, about), action, picker);
   }
 

@@ -24,6 +24,7 @@ class Sheet:
     def add(self, number: int, stroke: Stroke) -> None:
         if not 0 < len(stroke.x) <= MAX_POINTS:
             raise invalid("stroke", f"must have 1 to {MAX_POINTS:,} points")
+        stroke.ClearField("char")
         with blaming("stroke"):
             from_message(Ink(strokes=[stroke]))
         self._hand.create(f"{self._folder}/{number}", stroke)
