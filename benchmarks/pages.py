@@ -17,7 +17,11 @@ from ownhand.layout import Page, compose
 from ownhand.layout.merge import fill, merge
 from ownhand.synthesis import write_many
 
-WORDS = ["the", "of", "and", "to", "a", "in", "is", "it", "you", "that", "he", "was", "for", "on", "are", "with", "as", "I", "his", "they", "be", "at", "one", "have", "this", "from", "1987", "garden", "evening", "promised", "Margaret", "kitchen", "remember", "beautiful,", "quickly", "journey.", "wonderful", "thank", "Tuesday"]
+VOCABULARY = (
+    "the of and to a in is it you that he was for on are with as I his they be at one have this from 1987 "
+    "garden evening promised Margaret kitchen remember beautiful, quickly journey. wonderful thank Tuesday"
+)
+WORDS = VOCABULARY.split()
 LINE = "Thank you for the lovely flowers, Agnes."
 
 

@@ -1,8 +1,10 @@
 """Where the writing commands read their text and put their files."""
 
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,16 +44,18 @@ def chosen_output(out: str, format: str | None, *inputs: str | None) -> Output:
 
 
 def save(out: str, chunks: Iterable[bytes]) -> None:
-    if out == "-":
-        # Held back until it is whole, so that a failure sends nothing down a pipe.
-        with tempfile.SpooledTemporaryFile(1 << 24) as whole:
-            for chunk in chunks:
-                whole.write(chunk)
-            whole.seek(0)
-            sys.stdout.buffer.writelines(iter(lambda: whole.read(1 << 20), b""))
-    else:
-        with replacing(Path(out)) as file:
+    path = Path(out)
+    if out != "-" and (path.is_file() or not path.exists()):
+        with replacing(path.resolve()) as file:  # through a link, not in its place
             file.writelines(chunks)
+        return
+    # A pipe or a device cannot be replaced. It gets nothing until the whole is ready, so a failure sends nothing.
+    with tempfile.SpooledTemporaryFile(1 << 24) as whole:
+        for chunk in chunks:
+            whole.write(chunk)
+        whole.seek(0)
+        with nullcontext(sys.stdout.buffer) if out == "-" else path.open("wb") as sink:
+            shutil.copyfileobj(whole, sink)
 
 
 def labelled(name: str, label: str, output: Output) -> str:

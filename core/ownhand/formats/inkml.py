@@ -36,14 +36,16 @@ class _Group:
 def read(data: bytes) -> Iterator[Ink | OwnhandError]:
     """An ink for each outermost group that has a truth annotation, and one for any traces outside those."""
     root = parse_xml(data)
-    if root.tag != "ink":
-        # OneNote's web service and some data sets wrap it.
-        found = root.find(".//ink")
-        if found is None:
-            raise InkError(f"this XML is not InkML: it starts with <{root.tag[:40]}> and holds no <ink>")
-        root = found
-    file = _File(root)
-    return each("ink", _separated(file.group(root, 0)), file.ink)
+    files = [_File(element) for element in _outermost_inks(root)]
+    if not files:
+        raise InkError(f"this XML is not InkML: it starts with <{root.tag[:40]}> and holds no <ink>")
+    groups = [(file, group) for file in files for group in _separated(file.group(file.root, 0))]
+    return each("ink", groups, lambda found: found[0].ink(found[1]))
+
+
+def _outermost_inks(element: Element) -> list[Element]:
+    """Some programs and data sets wrap their <ink> elements in a document of their own."""
+    return [element] if element.tag == "ink" else [ink for child in element for ink in _outermost_inks(child)]
 
 
 def _separated(group: _Group) -> list[_Group]:
@@ -62,6 +64,7 @@ class _File:
     """A document's references resolved, and the context in force at each trace."""
 
     def __init__(self, root: Element) -> None:
+        self.root = root
         self._by_id = {name: item for item in root.iter() if (name := item.get(XML_ID) or item.get("id"))}
         self._resolved: dict[Element, _Context] = {}
         self._channels: dict[tuple[Element, Element | None], tuple[Channel, ...]] = {}

@@ -15,7 +15,7 @@ MILLIMETRES["px"] = 25.4 / 96
 MILLISECONDS = {"s": 1000, "ms": 1}
 MAX_CHANNELS = 32
 
-_VALUE = re.compile(r"""([!'"]?)\s*(?:(-?#[0-9A-Fa-f]{1,15}|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])|(\S))""")
+_VALUE = re.compile(r"""([!'"]?) ?(?:(-?#[0-9A-Fa-f]{1,15}|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[TF*?])|(\S))""")
 _WORDS = {"T": 1.0, "F": 0.0}
 
 
@@ -107,8 +107,8 @@ def _decoded(text: str, channels: tuple[Channel, ...]) -> Floats:
     widest = 0
     # A trace of truth values alone has no place on the page; the channels that it leaves out keep their defaults.
     needed = 1 if re.fullmatch(r"[TF,\s]+", text) else 2
-    for place, point in enumerate(text.split(","), 1):
-        tokens = _VALUE.findall(point) if len(point) < 100 * MAX_CHANNELS else []
+    for place, point in enumerate(re.sub(r"\s+", " ", text).split(","), 1):
+        tokens = _VALUE.findall(point)
         if len(tokens) < needed or any(stray for _, _, stray in tokens):
             raise InkError(f"point {place} is not a list of numbers with an X and a Y")
         widest = max(widest, len(tokens), 2)

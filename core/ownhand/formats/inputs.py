@@ -20,14 +20,15 @@ INPUTS = {
 }
 """Each format's module in this package, which has a `read(data)`."""
 
-_SIGNS = {
-    "remarkable": rb"\AreMarkable \.lines",
-    "json": rb"\A\s*[{\[]",
-    "xournal": rb"<(xournal|MrWriter)[\s>]",
-    "inkml": rb"\A\s*<",
-    "evemu": rb"\A# EVEMU|^[NIE]: ",
-    "unipen": rb"^\.[A-Z_]{3}",
-}
+_SIGNS = (
+    ("remarkable", rb"\AreMarkable \.lines"),
+    ("json", rb"\A\s*[{\[]"),
+    ("xournal", rb"<(xournal|MrWriter)[\s>]"),
+    ("inkml", rb"\A\s*<"),
+    ("evemu", rb"\A# EVEMU|^[NIE]: "),
+    ("unipen", rb"^\.[A-Z_]{3}"),
+    ("json", rb'^\{ ?"'),  # lines of JSON, of which the first is damaged
+)
 _HEAD_BYTES = 65_536
 
 
@@ -59,7 +60,7 @@ def _recognised(data: bytes) -> str:
         return "xournal" if "content.xml" in Archive(data).names else "remarkable"
     # Without a byte-order mark and the zero bytes of UTF-16, which XML may be in.
     head = data[:_HEAD_BYTES].lstrip(b"\xef\xbb\xbf\xff\xfe").replace(b"\0", b"")
-    for format, sign in _SIGNS.items():
-        if re.search(sign, head, re.MULTILINE):
+    for format, sign in _SIGNS:
+        if re.search(sign, head.replace(b"\r", b"\n"), re.MULTILINE):
             return format
     raise InkError("this is not ink JSON, InkML, Xournal++, reMarkable, UNIPEN or an evemu recording")

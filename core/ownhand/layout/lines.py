@@ -52,6 +52,9 @@ class Line:
     x: Floats = field(default_factory=lambda: np.empty(0))
     y: Floats = field(default_factory=lambda: np.empty(0))
     """The line's middle at each of `x`."""
+    top: float = 0.0
+    bottom: float = 0.0
+    """The range of `y`."""
 
     def trace(self, strokes: Strokes) -> "Line":
         """Follow the middle of the body strokes from left to right."""
@@ -61,6 +64,7 @@ class Line:
         at = np.append(np.arange(0, len(points), 10), len(points) - 1)
         first, after = np.maximum(at - NEIGHBOURHOOD, 0), np.minimum(at + NEIGHBOURHOOD, len(points))
         self.x, self.y = points[at, 0], (sums[after] - sums[first]) / (after - first)
+        self.top, self.bottom = float(self.y.min()), float(self.y.max())
         return self
 
     def offsets(self, points: Floats) -> Floats:
@@ -165,7 +169,7 @@ def _nearest(lines: list[Line], points: Floats, reach: float) -> tuple[Line | No
     best, least = None, np.inf
     top, bottom = points[:, 1].min() - 4, points[:, 1].max() + 4
     for line in lines:
-        if line.y.max() < top or line.y.min() > bottom:
+        if line.bottom < top or line.top > bottom:
             continue
         distances = line.distances(points[:, 0])
         offset = float(line.offsets(points[distances <= distances.min() + 8]).mean())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ownhand.arrays import Floats
+from ownhand.arrays import Bools, Floats
 from ownhand.layout.lines import Line, Strokes
 
 MOST_BLOBS = 40
@@ -58,9 +58,8 @@ def find_blobs(strokes: Strokes, lines: list[Line]) -> list[Blob]:
         for mark in marks[~inline & ((heights < 0.7) | (widths < 3))].tolist():
             x = strokes.middle[mark, 0]
             row[int(np.maximum(edges[:, 0] - x, x - edges[:, 1]).argmin())].strokes.append(mark)
-        for stroke in [*line.body, *line.marks]:
-            if strokes.flat[stroke] and strokes.high[stroke, 0] - strokes.low[stroke, 0] > 2:
-                _strike(strokes, line, stroke, row)
+        for blob, struck in zip(row, _crossed_out(strokes, line, row, edges).tolist(), strict=True):
+            blob.struck = struck
         blobs += row
     return blobs
 
@@ -93,16 +92,18 @@ def _side_by_side(strokes: Strokes, line: int, members: list[int]) -> list[Blob]
     return row
 
 
-def _strike(strokes: Strokes, line: Line, stroke: int, row: list[Blob]) -> None:
-    """Flag the blobs that a flat stroke crosses out: it goes through their middle, after them, from end to end."""
-    if abs(line.offsets(strokes.middle[stroke : stroke + 1])[0]) < 0.4:
-        left, right = strokes.low[stroke, 0], strokes.high[stroke, 0]
-        for blob in row:
-            covered = min(right, blob.right) - max(left, blob.left)
-            blob.struck |= bool(covered > 0.8 * (blob.right - blob.left) and min(blob.strokes) < stroke)
+def _crossed_out(strokes: Strokes, line: Line, row: list[Blob], edges: Floats) -> Bools:
+    """Which blobs a flat stroke goes through the middle of, after they were written and from end to end."""
+    members = np.array([*line.body, *line.marks])
+    long = strokes.high[members, 0] - strokes.low[members, 0] > 2
+    firsts, struck = np.array([min(blob.strokes) for blob in row]), np.zeros(len(row), bool)
+    for stroke in members[strokes.flat[members] & long & (np.abs(line.offsets(strokes.middle[members])) < 0.4)]:
+        covered = np.minimum(strokes.high[stroke, 0], edges[:, 1]) - np.maximum(strokes.low[stroke, 0], edges[:, 0])
+        struck |= (covered > 0.8 * (edges[:, 1] - edges[:, 0])) & (firsts < stroke)
+    return struck
 
 
-def _align(sizes: Floats, gaps: Floats, struck: np.ndarray, words: list[Word]) -> tuple[list[Match], float]:
+def _align(sizes: Floats, gaps: Floats, struck: Bools, words: list[Word]) -> tuple[list[Match], float]:
     count = len(sizes)
     spaced = _log_odds_of_space(gaps, round(len(words) * sizes.sum() / sum(word.travel for word in words)))
     opening, joining = np.logaddexp(0, -spaced), np.minimum(np.logaddexp(0, spaced), 1e3)

@@ -14,8 +14,9 @@ from ownhand.ink import Ink
 if TYPE_CHECKING:
     from ownhand.layout.matching import Blob, Match, Word
 
-MAX_WORDS = 20_000
-MAX_STROKES = 20_000
+MAX_TRANSCRIPT = 100_000
+"""Characters."""
+MAX_STROKES = 10_000
 """On one page."""
 LONGEST_LINE = 200
 """Characters; a longer line is given in parts."""
@@ -88,6 +89,8 @@ def _words(transcript: str) -> list["Word"]:
     from ownhand.layout.matching import Word
     from ownhand.segmentation.model import bundled_models
 
+    if len(transcript) > MAX_TRANSCRIPT:
+        raise LimitError(f"the transcript has more than {MAX_TRANSCRIPT:,} characters")
     travel = dict(zip(ALPHABET, bundled_models().travel.tolist(), strict=True))
     words: list[Word] = []
     for match in re.finditer(r"(\S+)[^\S\n]*(\n)?", transcript.removeprefix("\ufeff")):
@@ -95,8 +98,6 @@ def _words(transcript: str) -> list["Word"]:
         letters = "".join("n" if (plain := stand_in(c)) is None else plain for c in match[1])
         if letters:
             words.append(Word(match[1], sum(travel.get(letter, 0) for letter in letters), bool(match[2])))
-        if len(words) > MAX_WORDS:
-            raise LimitError(f"the transcript has more than {MAX_WORDS:,} words")
     if not words:
         raise TextError("the transcript is empty")
     return words

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -131,3 +132,13 @@ def test_bad_input_gets_one_line_and_changes_nothing(run, arguments, cause):
     message = run(*arguments.split())
     assert cause in message and "\n" not in message
     assert {name: Path(name).read_text("utf-8") for name in files()} == given
+
+
+def test_a_link_and_a_named_pipe_are_written_through_and_stay_what_they_are(run):
+    Path("a.json").write_text(json.dumps(WORD))
+    Path("link.json").symlink_to("b.json")
+    os.mkfifo("pipe.json")
+    with os.fdopen(os.open("pipe.json", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+        assert run("convert", "a.json", "-o", "link.json") is run("convert", "a.json", "-o", "pipe.json") is None
+        assert json.load(pipe) == json.loads(Path("b.json").read_text()) == WORD
+    assert Path("link.json").is_symlink() and Path("pipe.json").is_fifo()

@@ -108,3 +108,8 @@ def test_a_damaged_file_gives_ink_or_one_line(format, at, lost, added):
 )
 def test_files_from_real_programs(data, name, strokes):
     assert [ink.stroke_count for ink in read_inks(data / "formats" / name)] == [strokes]
+
+
+def test_a_damaged_first_line_spoils_only_itself():
+    bad, good = parse(b"1, 2]}]}\n" + encode(INKS["one point"], "jsonl"))
+    assert str(bad).startswith("line 1: ") and good.text == "."

@@ -140,3 +140,8 @@ DOUBLING = "".join(
 def test_a_bad_document_is_refused_with_its_cause(data, error, cause):
     with pytest.raises(error, match=cause):
         list(parse(data))
+
+
+def test_every_ink_inside_another_document_is_read():
+    inks = parse(b"<set><item><ink><trace>1 1</trace></ink></item><ink><trace>2 2</trace></ink></set>")
+    assert [ink.xy.tolist() for ink in inks] == [[[1, 1]], [[2, 2]]]
