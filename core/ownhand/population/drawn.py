@@ -1,5 +1,7 @@
 """Shapes that the corpus lacks, drawn for Ownhand: accents, and the letters and signs beyond ASCII.
 
+The two slashes are here too, since taking the slant out of a corpus stands them upright.
+
 Each is points in x-heights, y up, that a smooth pen passes through. `;` makes a corner at the
 point before it, and `|` lifts the pen. An accent is drawn about the place where it is attached.
 """
@@ -55,6 +57,8 @@ GLYPHS = {
     "¡": ".03,.75 .02,0 0,-.65 | 0,1.26 .06,1.18",
     "«": ".38,.95 0,.55 ; .38,.17 | .78,.95 .4,.55 ; .78,.17",
     "»": "0,.95 .38,.55 ; 0,.17 | .4,.95 .78,.55 ; .4,.17",
+    "/": ".95,2 .5,.95 0,-.15",
+    "\\": "0,2 .45,.95 .9,-.15",
     "–": "0,.62 .55,.65 1.15,.66",
     "—": "0,.61 1.1,.65 2.2,.66",
 }

@@ -9,17 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ownhand.arrays import Bools, Floats
+from ownhand.characters import ALPHABET
 from ownhand.files import replacing
 from ownhand.motion import Motion
 from ownhand.population.borrowing import extra_forms
 from ownhand.population.pooling import Pool, pool_forms
-from ownhand.population.proportions import Build, among, measure_build, rebuilt
+from ownhand.population.proportions import Build, among, levelled, measure_build, rebuilt
 from ownhand.population.writers import Writer
 from ownhand.style.builtin import FOLDER, LISTING
 from ownhand.style.forms import JOIN, Forms
 from ownhand.style.habits import JOIN_GAP, LIFT_CHANCE, LIFT_GAP, PAIR_UNIT, Habits
 from ownhand.style.model import Style
-from ownhand.style.pairs import fit_pairs
+from ownhand.style.pairs import even_gaps, fit_pairs
 
 PRINT, MIXED, CURSIVE = range(3)
 BANDS = (0.15, 0.72)
@@ -27,7 +28,6 @@ BANDS = (0.15, 0.72)
 JOINING = (0.0, 0.5, 1.0)
 LEGIBLE = 0.75
 """The share of each band's writers, the easiest to read, who form its families."""
-LEAST_GAP = 0.14
 
 
 class Design(NamedTuple):
@@ -37,21 +37,23 @@ class Design(NamedTuple):
     """Against the family's own."""
     ascender: float
     descender: float
+    gap: float
+    """Between two small letters at a lift."""
 
 
 DESIGNS = {
-    "everyday": Design(MIXED, 0.14, 1.05, 2.0, 1.1),
-    "print": Design(PRINT, 0.0, 1.0, 1.9, 0.9),
-    "print-round": Design(PRINT, -0.04, 1.12, 1.65, 0.8),
-    "print-narrow": Design(PRINT, 0.08, 0.88, 2.15, 1.1),
-    "print-italic": Design(PRINT, 0.33, 1.0, 2.0, 1.1),
-    "casual": Design(MIXED, 0.0, 1.12, 1.8, 0.95),
-    "backhand": Design(MIXED, -0.2, 1.05, 1.9, 1.0),
-    "brisk": Design(MIXED, 0.36, 1.08, 2.15, 1.25),
-    "cursive": Design(CURSIVE, 0.25, 1.1, 2.15, 1.25),
-    "cursive-upright": Design(CURSIVE, 0.0, 1.1, 1.95, 1.1),
-    "cursive-wide": Design(CURSIVE, 0.16, 1.25, 2.0, 1.15),
-    "cursive-formal": Design(CURSIVE, 0.48, 1.08, 2.4, 1.45),
+    "everyday": Design(MIXED, 0.14, 1.08, 2.0, 1.1, 0.2),
+    "print": Design(PRINT, 0.0, 1.05, 1.9, 0.9, 0.27),
+    "print-round": Design(PRINT, -0.04, 1.2, 1.6, 0.75, 0.25),
+    "print-narrow": Design(PRINT, 0.08, 0.88, 2.2, 1.1, 0.23),
+    "print-italic": Design(PRINT, 0.33, 1.0, 2.0, 1.1, 0.26),
+    "casual": Design(MIXED, 0.0, 1.15, 1.75, 0.95, 0.2),
+    "backhand": Design(MIXED, -0.2, 1.05, 1.9, 1.0, 0.2),
+    "brisk": Design(MIXED, 0.36, 1.1, 2.15, 1.25, 0.2),
+    "cursive": Design(CURSIVE, 0.25, 1.1, 2.15, 1.25, 0.15),
+    "cursive-upright": Design(CURSIVE, 0.0, 1.1, 1.95, 1.1, 0.15),
+    "cursive-wide": Design(CURSIVE, 0.16, 1.28, 1.9, 1.1, 0.18),
+    "cursive-formal": Design(CURSIVE, 0.48, 1.08, 2.4, 1.45, 0.15),
 }
 """The first is the default."""
 
@@ -112,14 +114,19 @@ def _style(forms: Forms, design: Design, family: list[Writer]) -> Style:
     build = Build(
         design.width * before.width, design.ascender, design.descender, min(design.ascender, 2.2), before.roundness
     )
-    pairs, gap_spread = fit_pairs(*(np.concatenate(column) for column in zip(*(w.gaps for w in family), strict=True)))
-    pairs[LIFT_GAP] = np.maximum(pairs[LIFT_GAP], LEAST_GAP / PAIR_UNIT)
+    pairs, _ = fit_pairs(*(np.concatenate(column) for column in zip(*(w.gaps for w in family), strict=True)))
+    # Many in the corpus were asked to keep their letters apart, so only the pattern of their gaps is kept.
+    pattern = PAIR_UNIT * (pairs[LIFT_GAP, :26, :26] - np.median(pairs[LIFT_GAP, :26, :26]))
+    pairs[LIFT_GAP] = (
+        even_gaps(design.gap) + np.pad(0.4 * pattern.clip(-0.2, 0.15), (0, len(ALPHABET) - 26))
+    ) / PAIR_UNIT
     pairs[JOIN_GAP] = np.maximum(pairs[JOIN_GAP], 0)
-    if design.band == PRINT:
-        pairs[LIFT_CHANCE] = 1 / PAIR_UNIT
+    # A family's members lift in different places; one hand would be surer of its own.
+    lift = PAIR_UNIT * pairs[LIFT_CHANCE]
+    pairs[LIFT_CHANCE] = (1 if design.band == PRINT else lift**2 / (lift**2 + (1 - lift) ** 2)) / PAIR_UNIT
     habits = {name: np.median([asdict(w.habits)[name] for w in family]) for name in asdict(Habits())}
     # Spreads measured over a family would hold its members' differences too.
     habits |= {name: value for name, value in asdict(Habits()).items() if name.endswith(("spread", "slope", "drift"))}
-    habits |= {"slant": design.slant, "gap_spread": gap_spread / 2, "word_gap": habits["word_gap"] * design.width}
-    everything = Forms.joined([rebuilt(forms, before, build), extra_forms(build)])
+    habits |= {"slant": design.slant, "gap_spread": 0.03, "word_gap": 0.75 * (build.width + 1) + design.gap}
+    everything = Forms.joined([levelled(rebuilt(forms, before, build), build), extra_forms(build)])
     return Style(everything.packed(), pairs, Habits.within_range(**habits), Motion())

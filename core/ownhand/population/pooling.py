@@ -10,6 +10,7 @@ from ownhand.arrays import Bools, Floats, Ints
 from ownhand.characters import ALPHABET, DOTTED, named
 from ownhand.errors import InkError
 from ownhand.ink.geometry import low_pass, resample
+from ownhand.population.drawn import GLYPHS
 from ownhand.population.writers import Writer
 from ownhand.style.forms import DOT, JOIN, LATE, POOLED, Forms
 from ownhand.style.kinship import by_character, distances, nearest, sketches, stroke_plans
@@ -53,6 +54,8 @@ def pool_forms(pool: Pool, family: Bools, joining: float, rng: np.random.Generat
     groups = []
     for members in by_character(pool.forms):
         character = chr(pool.forms.table["character"][members[0]])
+        if character in GLYPHS:
+            continue
         if character in DOTTED:
             members = members[pool.plans[members] == 10_001]
         if character in string.ascii_lowercase:
@@ -67,7 +70,7 @@ def pool_forms(pool: Pool, family: Bools, joining: float, rng: np.random.Generat
             model = found[0][0] if found and model is None else model
             groups += found
     forms = _averaged(pool.forms, groups) if groups else pool.forms.take(np.empty(0, np.int64))
-    if lacking := "".join(c for c in ALPHABET if ord(c) not in forms.table["character"]):
+    if lacking := "".join(c for c in ALPHABET if c not in GLYPHS and ord(c) not in forms.table["character"]):
         raise InkError(f"the corpus needs {LEAST_WRITERS} writers who write alike each of {named(lacking)}")
     return forms.with_columns(subclass=nearest(forms, 1, 0)[1], origin=POOLED, sample=-1, position=0, cost=0)
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ownhand.arrays import Bools, Floats
-from ownhand.characters import DEEP, EXTENTS, TALL
-from ownhand.style.forms import LANDMARK, Forms, edges
+from ownhand.characters import DEEP, EXTENTS, SHORT, TALL
+from ownhand.style.forms import DOT, LANDMARK, Forms, edges
 
 _WIDTHS = {**dict.fromkeys("abdeghknopqsuvxyz", 1.0), "c": 0.85, "m": 1.55, "w": 1.4}
 """Against an n."""
+LEVELLING = 0.8
 CAPITALS = (1.5, 2.5)
 """The least and greatest height of borrowed capitals, in x-heights."""
 
@@ -62,8 +63,29 @@ def rebuilt(forms: Forms, before: Build, after: Build) -> Forms:
     wider, taller = np.clip(after.width / before.width, 0.55, 1.7), after.capital / before.capital
     # Width between joined letters is largely ligature, which capitals and digits lack.
     x = x * np.where(small, wider, (wider**0.5 * taller) ** 0.7)
-    y = np.where(small, y + (rise - 1) * _beyond(-1 - y) * -1 + (drop - 1) * _beyond(y), y * taller)
+    y = np.where(small, y - (rise - 1) * _beyond(-1 - y) + (drop - 1) * _beyond(y), y * taller)
     return replace(forms, points=np.column_stack([x, y]))
+
+
+def levelled(forms: Forms, build: Build) -> Forms:
+    """Small letters brought most of the way to the rules: means of different people's letters differ in size."""
+    rules = {
+        **dict.fromkeys(SHORT + "i", (-1.0, 0.0)),
+        **dict.fromkeys(TALL + "f", (-build.ascender, 0.0)),
+        **dict.fromkeys(DEEP + "j", (-1.0, build.descender)),
+        "t": (-0.92 * build.ascender, 0.0),
+    }
+    ends = np.column_stack(forms.extent(forms.points[:, 1]))
+    wanted = np.array([rules.get(chr(code), end) for code, end in zip(forms.table["character"], ends, strict=True)])
+    # A looped f or z hangs below the line, and keeps its depth.
+    wanted[:, 1] = np.where(among(forms, "fz") & (ends[:, 1] > 0.35), ends[:, 1], wanted[:, 1])
+    wanted = ends + LEVELLING * (wanted - ends)
+    scale = np.diff(wanted)[:, 0] / np.diff(ends)[:, 0].clip(1e-3)
+    scale, owners = np.where(among(forms, "".join(rules)), scale, 1), forms.owners
+    x, y = forms.points.T
+    # A dot moves with the top of its stem.
+    rise = np.where(forms.flags & DOT, 1, scale[owners]) * (y - ends[owners, 0])
+    return replace(forms, points=np.column_stack([x * np.sqrt(scale)[owners], wanted[owners, 0] + rise]))
 
 
 def _beyond(excess: Floats) -> Floats:

@@ -14,6 +14,8 @@ LEAVE_HIGH = np.array([c in "obvw" for c in ALPHABET])
 """The last rise of these letters is their own."""
 LEAVE_DEEP = np.array([c in "fgjqyzGJYZ" for c in ALPHABET])
 """The ligature of these starts where their loop is back at the baseline."""
+TOWARDS_FOOT = 0.45
+"""How far a cut moves to the frame after the foot of its ligature."""
 BASELINE = 0.7
 """X-heights below the mean height of the writing."""
 
@@ -44,7 +46,7 @@ def _settle(table: Floats, spans: Ints, leave_high: Ints, leave_deep: Ints) -> F
         if foot < top and not leave_high[level]:
             while leave_deep[level] and foot < cut - 1 and table[foot, HEIGHT] > BASELINE:
                 foot += 1
-            cuts[level] = (cuts[level] + foot + 0.6) / 2
+            cuts[level] += TOWARDS_FOOT * (foot + 1 - cuts[level])
         for t in range(max(int(cuts[level]) - 1, first + 1), min(cut + 2, end - 1)):
             if table[t, LIFT]:  # A cut beside a pen lift belongs on it.
                 cuts[level] = t

@@ -104,6 +104,8 @@ class Forms:
 def edges(forms: Forms) -> tuple[Floats, Floats]:
     """Where each form begins and ends for spacing. Loops below and flags above may overhang a neighbour."""
     x, y = forms.points.T
-    small = ((forms.table["character"] >= ord("a")) & (forms.table["character"] <= ord("z")))[forms.owners]
-    overhang = np.where(small, 1.5, 0.3) * (y - 0.1).clip(0) + np.where(small, 0.6, 0.15) * (-1.1 - y).clip(0)
+    codes, which = np.unique(forms.table["character"], return_inverse=True)
+    allowed = np.array([(1.5, 0.6) if c.islower() else (0.3, 0.1) if c.isupper() else (0, 0) for c in map(chr, codes)])
+    below, above = allowed[which][forms.owners].T
+    overhang = below * (y - 0.1).clip(0) + above * (-1.1 - y).clip(0)
     return forms.extent(x + overhang)[0], forms.extent(x - overhang)[1]

@@ -20,7 +20,7 @@ from ownhand.style.survey import Survey, nothing_usable, survey
 
 NEIGHBOURS, REACH = 6, 0.6
 """A form's shape model takes this many of its kin, from within this many x-heights."""
-PULL = Pull(shape=0.35, affine=0.15, smoothing=2.0)
+PULL = Pull(shape=0.2, affine=0.0, smoothing=4.0)
 
 
 def learn(samples: Iterable[Ink | Segmented], progress: Callable[[float], None] | None = None) -> Learned:

@@ -47,14 +47,18 @@ def fit_pairs(first: Ints, second: Ints, kind: Ints, gap: Floats) -> tuple[NDArr
     tables[LIFT_CHANCE] = np.where(_JOINABLE, 1 / (1 + np.exp(-logits - terms.sum(axis=0))), 1)
 
     usual = np.median(np.append(gap[lifted & small], [0.2] * 5))
-    # Other characters have no ligatures to keep them apart, and must not touch.
-    apart = np.clip(usual, 0.25, 0.7) + 0.08 * (_NARROW[:, None] + 1.0 * _NARROW) + 0.1 * (_DIGIT[:, None] & _DIGIT)
-    tables[LIFT_GAP] = _additive(first[lifted], second[lifted], gap[lifted], np.where(_BOTH_SMALL, usual, apart))
+    tables[LIFT_GAP] = _additive(first[lifted], second[lifted], gap[lifted], even_gaps(usual))
     joined = kind == JOIN
     level = np.full((_SIZE, _SIZE), np.median(np.append(gap[joined], 0)))
     tables[JOIN_GAP] = _additive(first[joined], second[joined], gap[joined], level)
     misses = np.append(gap[lifted] - tables[LIFT_GAP][first[lifted], second[lifted]], [0.05] * 5)
     return np.rint(tables.clip(-5, 5) / PAIR_UNIT).astype(np.int16), float(np.median(np.abs(misses)))
+
+
+def even_gaps(usual: float) -> Floats:
+    """Gaps at lifts for a hand whose small letters are `usual` apart. Other characters must not touch."""
+    apart = np.clip(usual, 0.22, 0.6) + 0.07 * (_NARROW[:, None] + 1.0 * _NARROW) + 0.06 * (_DIGIT[:, None] & _DIGIT)
+    return np.where(_BOTH_SMALL, usual, apart - 0.08 * (_CAPITAL[:, None] & _SMALL))
 
 
 def _totals(first: Ints, second: Ints, values: Floats, axis: int) -> Floats:

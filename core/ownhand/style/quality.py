@@ -7,9 +7,9 @@ from ownhand.characters import DOTTED
 from ownhand.style.forms import JOIN, LATE, MAX_FORM_POINTS, START, Forms
 from ownhand.style.kinship import by_character, distances, sketches
 
-DROPPED = 0.08
+DROPPED = 0.06
 """The share of each character's samples that is dropped as odd."""
-MOST_FORMS = 64
+MOST_FORMS = 96
 """Kept for one character."""
 MOST_CANDIDATES = 256
 """Compared for one character, so that time grows no faster than the input."""

@@ -18,7 +18,7 @@ Complexes = NDArray[np.complexfloating[Any, Any]]
 
 STIFFNESS = (1.5, 0.5, 1.2)
 """λ1 of eq. 18, for the changes in θ, in c·D and in log D: all three are then free of units."""
-ANGLE_WEIGHT, GAP_WEIGHT = 3.0, 300.0
+ANGLE_WEIGHT, GAP_WEIGHT = 2.0, 300.0
 """λ2 and λ3, for radians and x-heights."""
 ITERATIONS = 2
 

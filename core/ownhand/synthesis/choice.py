@@ -19,7 +19,7 @@ from ownhand.synthesis.spelling import GLYPH, LETTER, TOUCHES
 
 SHORTLIST = 10
 # Costs are negative log-probabilities.
-WRONG_END = np.array([[0.0, 1.2, 3.5], [1.2, 0.0, 2.5], [2.5, 2.5, 0.0]])
+WRONG_END = np.array([[0.0, 2.2, 7.0], [2.2, 0.0, 5.0], [5.0, 5.0, 0.0]])
 """[wanted, as written], for EDGE, LIFT and JOIN."""
 OTHER_NEIGHBOUR, OTHER_KIND_OF_NEIGHBOUR = 0.9, 1.8
 WRITTEN_TOGETHER = -1.0
@@ -33,6 +33,8 @@ REPEAT_COST, REPEAT_MEMORY = 2.5, 60
 """For a form that was just used, fading over that many characters."""
 MIXED_SUBCLASSES = 1.0
 """Between the two letters of a double."""
+FORM_NOISE, SUBCLASS_NOISE = 0.75, 0.35
+"""Scales of the noise on each form, and of that shared by a subclass."""
 
 
 def _unlikeness(kinds: tuple[str, ...]) -> Floats:
@@ -92,7 +94,8 @@ def choose_forms(hand: Repertoire, tokens: Ints, draws: Floats, strictness: floa
             cost += CROSSING_COST * form.reach_right * (TALL[following] and not TALL[form.following])
             cost += REPEAT_COST * max(1 - (i - last_used[f]) / REPEAT_MEMORY, 0.0)
             # Part of the noise is shared by a subclass throughout the word, which so keeps to one kind of z.
-            cost -= 0.85 * GUMBEL[scrambled(own_key + f)] + 0.5 * GUMBEL[scrambled(word_key + form.subclass % 64)]
+            cost -= FORM_NOISE * GUMBEL[scrambled(own_key + f)]
+            cost -= SUBCLASS_NOISE * GUMBEL[scrambled(word_key + form.subclass % 64)]
             if count < SHORTLIST or cost < costs[count - 1]:
                 k = count = min(count + 1, SHORTLIST)
                 while k > 1 and costs[k - 2] > cost:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ownhand.arrays import Bools, Floats, Ints, kernel
-from ownhand.style.forms import MODE_UNIT, MODES, POINT_UNIT
+from ownhand.style.forms import JOIN, MODE_UNIT, MODES, POINT_UNIT
 from ownhand.style.habits import JOIN_GAP, LIFT_GAP, PAIR_UNIT
 from ownhand.synthesis.arcs import Complexes, bend, solve_join
 from ownhand.synthesis.chance import BEND_NOISE, GAP_NOISE, SHAPE_NOISE
@@ -23,9 +23,12 @@ RIDGE = 0.01
 """Square x-heights; keeps a component with almost no variance from taking up a deformation."""
 BEND = 0.018
 """The spread of a slight bend of every letter, so that even a form with no kin never repeats."""
+LEAN = 0.04
+"""The spread of each letter's own slant."""
 PAIR_PULL, RISE_SHARE = 0.5, 0.25
 """How far a joined letter moves towards the pair's usual gap, and towards the height of the tail before it."""
-TOUCHING = -0.12
+TOUCHING, LOOSE_GAP = -0.12, 0.15
+"""Gaps in x-heights: within æ, and beside a ligature that joins nothing."""
 
 
 class Freedom(NamedTuple):
@@ -96,6 +99,8 @@ def sample_letters(
                         _follow(hand, form, form.start, join[tail + 1 : tail + head + 2], letter, place, b[i])
                 if not joined[i]:
                     gap = hand.pairs[LIFT_GAP, pair[0], pair[1]] * PAIR_UNIT + freedom.gap * noise[i, GAP_NOISE]
+                    if other.exit == JOIN or form.entry == JOIN:  # A loose ligature already spans the gap.
+                        gap = min(gap, LOOSE_GAP)
                     place = complex(abutting + (TOUCHING if tokens[i, TOUCHES] else gap), 0)
             for k in range(len(letter)):
                 letter[k] += place
@@ -108,13 +113,16 @@ def _generate(hand: Repertoire, form: Any, b: Floats, noise: Floats, out: Comple
     """Eq. 9, and the slight bend."""
     points, modes, middle = hand.points, hand.modes, (form.left + form.right) / 2
     wide, high, bow, twist = noise[BEND_NOISE], noise[BEND_NOISE + 1], noise[BEND_NOISE + 2], noise[BEND_NOISE + 3]
+    lean = noise[BEND_NOISE + 4]
     for i in range(form.start, form.end):
         x, y = points[i, 0] * POINT_UNIT, points[i, 1] * POINT_UNIT
         for k in range(MODES):
             x += b[k] * MODE_UNIT * modes[i, k, 0]
             y += b[k] * MODE_UNIT * modes[i, k, 1]
         u, v = min(max(x - middle, -1.5), 1.5), y + 0.5
-        out[i - form.start] = complex(x + BEND * (wide * u + bow * v * v), y + BEND * (high * y + 2 * twist * u * v))
+        out[i - form.start] = complex(
+            x + BEND * (wide * u + bow * v * v) + LEAN * lean * v, y + BEND * (high * y + 2 * twist * u * v)
+        )
 
 
 @kernel

@@ -17,7 +17,7 @@ from ownhand.synthesis.repertoire import prepared
 from ownhand.synthesis.sampling import Freedom, sample_letters
 from ownhand.synthesis.strokes import Order, order_strokes
 
-SHAPE_SPREAD = 0.6
+SHAPE_SPREAD = 0.8
 """Of b, in √λ. A form is already one of the person's own variations, so a full spread would double them."""
 SPACING_UNIT = 0.6
 """X-heights that each whole step of `Controls.spacing` adds between letters."""
