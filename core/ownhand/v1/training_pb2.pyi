@@ -500,7 +500,7 @@ class CreateSampleRequest(_message.Message):
     """Any unique text of up to 128 characters, which makes the request safe to send again."""
     @_builtins.property
     def ink(self) -> _ink_pb2.Ink:
-        """With its text. Training ignores its `char`; CorrectSample sets boundaries."""
+        """With its text. If it has `char`, training keeps those boundaries."""
 
     def __init__(
         self,
