@@ -14,6 +14,7 @@ from ownhand.formats import Output, encode, output_for
 from ownhand.formats.packing import read_bounded
 from ownhand.layout import Document
 from ownhand.render import Pen
+from ownhand_cli.checks import check_target
 
 PICTURES = ("image/png", "image/svg+xml")
 
@@ -33,14 +34,8 @@ def chosen_output(out: str, format: str | None, *inputs: str | None) -> Output:
         if format is None:
             raise OwnhandError("say which --format to write to standard output")
         return output_for(None, format)
-    path = Path(out)
-    if path.is_dir():
-        raise OwnhandError(f"{out}: this is a folder; name a file")
-    if not path.parent.is_dir():
-        raise OwnhandError(f"{out}: there is no folder {path.parent}")
-    if path.exists() and any(name and Path(name).exists() and path.samefile(name) for name in inputs):
-        raise OwnhandError(f"{out}: this is also an input, which would be lost")
-    return output_for(path, format)
+    check_target(out, *inputs)
+    return output_for(Path(out), format)
 
 
 def save(out: str, chunks: Iterable[bytes]) -> None:

@@ -126,15 +126,15 @@ def find_lines(strokes: Strokes, by_time: bool = False) -> list[Line]:
 
 
 def _x_height(falls: Floats) -> float:
-    """Most of the pen's way down is in short letters' downstrokes, which span the x-height."""
+    """Much of the pen's way down is in short letters' downstrokes, which span the x-height."""
     down = falls > 0
     starts = np.flatnonzero(down & ~np.roll(down, 1))
     if len(starts) < 20:
         return 1.0
     heights = np.sort(np.add.reduceat(falls * down, starts))
-    height = float(heights[np.searchsorted(heights.cumsum(), 0.4 * heights.sum())])
+    height = float(heights[np.searchsorted(heights.cumsum(), 0.3 * heights.sum())])
     # The transcript's idea is the better one unless it is plainly not this page's whole text.
-    return 1.0 if 0.8 < height < 1.4 else height / 1.05
+    return 1.0 if 0.65 < height < 1.55 else height
 
 
 def _common_slope(xy: Floats) -> float:

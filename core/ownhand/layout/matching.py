@@ -151,7 +151,7 @@ def _align(sizes: Floats, gaps: Floats, struck: Bools, words: list[Word]) -> tup
         centre = int(band[reached.argmin()])
 
     first, costs, _ = rows[-1]
-    finals = costs + spare[-1] - spare[first : first + len(costs)]
+    finals = costs + spare[-1] + (stray - spare)[first : first + len(costs)]
     matches, done, at = [], len(words), first + int(finals.argmin())
     while done:
         first, _, steps = rows[done]

@@ -20,7 +20,7 @@ MAX_STROKES = 10_000
 """On one page."""
 LONGEST_LINE = 200
 """Characters; a longer line is given in parts."""
-GOOD_MATCH = 1.5
+GOOD_MATCH = 0.6
 """A cost for each word below which no other reading order is tried."""
 LEAST_TILT = np.radians(1)
 

@@ -26,22 +26,22 @@ def centre_lines(sheet: Sheet) -> list[Floats]:
     return _split(rounded(cubics.xy, sheet), cubics.bounds)
 
 
-def inked_lines(sheet: Sheet, width: float) -> tuple[list[Floats], float]:
-    """Paths, and the width to draw them with, that make a line as wide as the pen was pressed.
+def inked_lines(sheet: Sheet, width: float) -> tuple[list[tuple[Floats, ...]], float]:
+    """Each stroke's paths, and the width to draw them with, that make a line as wide as the pen was pressed.
 
     Each stroke is drawn twice with a thinner pen, along its left and its right edge. Unlike a filled
     outline, this has round ends and no holes at cusps, however tightly the stroke turns.
     """
     p = sheet.ink.p
     if p is None or not (p > 0).any():
-        return centre_lines(sheet), width
+        return [(line,) for line in centre_lines(sheet)], width
     cubics = _cubics(sheet)
     # Relative to the writer's usual pressure, so that a light hand gets the pen that was asked for.
     weight = np.nan_to_num(p[cubics.source] / np.median(p[p > 0]), nan=1.0)
     reach = (np.clip(weight, THIN, THICK) - THIN) * width / 2
     offset = reach[:, None] * _normals(cubics)
     left, right = (_split(rounded(cubics.xy + side * offset, sheet), cubics.bounds) for side in (1, -1))
-    return [edge for pair in zip(left, right, strict=True) for edge in pair], round(THIN * width, 3)
+    return list(zip(left, right, strict=True)), round(THIN * width, 3)
 
 
 def _split(xy: Floats, bounds: Ints) -> list[Floats]:

@@ -41,12 +41,12 @@ def _drawing(sheet: Sheet, pen: Pen) -> bytes:
     if pen.paper:
         head += f"{_rgb(pen.paper)} rg 0 0 {sheet.width:f} {sheet.height:f} re f\n"
     head += f"{_rgb(pen.color)} RG {width:f} w 1 J 1 j\n"
-    return head.encode() + b"".join(map(_path, lines)).replace(b",", b" ")
+    return head.encode() + b"".join(b"".join(map(_path, edges)) + b"S\n" for edges in lines).replace(b",", b" ")
 
 
 def _path(line: Floats) -> bytes:
     cubics = numbers(line[1:].reshape(-1, 6))[2:-2].replace(b"],[", b" c\n")
-    return b"%b m\n%b c S\n" % (numbers(line[0])[1:-1], cubics)
+    return b"%b m\n%b c\n" % (numbers(line[0])[1:-1], cubics)
 
 
 def _rgb(color: str) -> str:

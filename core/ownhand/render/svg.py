@@ -23,7 +23,7 @@ def write_lines(sheets: Iterable[Sheet], pen: Pen) -> Iterator[bytes]:
 def write_ink(sheets: Iterable[Sheet], pen: Pen) -> Iterator[bytes]:
     sheet = stacked(list(sheets))
     lines, width = inked_lines(sheet, pen.width_for(sheet.x_height))
-    yield _document(sheet, pen, width, map(_path, lines))
+    yield _document(sheet, pen, width, (_path(*edges) for edges in lines))
 
 
 def write_animated(sheets: Iterable[Sheet], pen: Pen) -> Iterator[bytes]:
@@ -58,8 +58,8 @@ def _commands(line: Floats) -> bytes:
     return b"M%bC%b" % (numbers(line[0])[1:-1], numbers(line[1:])[2:-2].replace(b"],[", b" "))
 
 
-def _path(line: Floats) -> bytes:
-    return b'<path d="%b"/>\n' % _commands(line)
+def _path(*lines: Floats) -> bytes:
+    return b'<path d="%b"/>\n' % b"".join(map(_commands, lines))
 
 
 def _animated_path(line: Floats, t: Floats, along: Floats) -> bytes:

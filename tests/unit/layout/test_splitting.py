@@ -93,3 +93,10 @@ def test_nothing_to_match_is_an_error(words):
         split_lines(Ink.from_strokes([]), "a")
     with pytest.raises(InkError, match="no lines"):
         split_lines(Ink.from_strokes([Stroke([1], [1])]), "a b")
+
+
+@pytest.mark.parametrize("part", [slice(0, 100), slice(100, 200)])
+def test_a_transcript_of_half_the_page_finds_its_half(data, part):
+    words = list(read_inks(data / "hands" / "h01" / "enrol.jsonl"))
+    page, _ = make_page(words, 3.2, Habits())
+    assert placed_rightly(split_lines(page, " ".join(word.text for word in words[part])), page, words) >= 0.48
