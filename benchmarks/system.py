@@ -114,7 +114,9 @@ def many_styles(system, client, style):
     for use in ("first use", "second use"):
         times = [timed(lambda name: client.write(LINES[0], style=name), name) for name in names]
         print(f"  {use:<11} median {1000 * np.median(times):.2f} ms")
-    print(f"  memory      {replica.memory_info().rss / 1e6:.0f} MB, from {before / 1e6:.0f} MB")
+    with ThreadPoolExecutor(CLIENTS) as threads:
+        list(threads.map(lambda name: client.write(LINES[0], style=name), names * 2))
+    print(f"  memory      {replica.memory_info().rss / 1e6:.0f} MB after {CLIENTS} clients, from {before / 1e6:.0f} MB")
 
 
 def main():

@@ -22,6 +22,7 @@ from ownhand_client import contract
 from ownhand_client.channel import connect
 from ownhand_client.errors import ApiError
 from ownhand_client.inks import from_message, to_message
+from ownhand_client.reading import Reader
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -58,6 +59,7 @@ class Client:
         self.segmentation = self.stub(SegmentationServiceStub)
         self.synthesis = self.stub(SynthesisServiceStub)
         self.training = self.stub(TrainingServiceStub)
+        self.reading = Reader(self)
 
     def stub(self, kind: Callable[[grpc.Channel], S]) -> S:
         """A generated stub with this client's key, deadlines and retries. It raises `grpc.RpcError`."""
@@ -69,7 +71,7 @@ class Client:
         try:
             yield
         except grpc.RpcError as error:
-            raise ApiError.from_rpc(error, f"the server at {self.address}") from None
+            raise ApiError.from_rpc(error, f"the server at {self.address}", frank=True) from None
 
     def close(self) -> None:
         self._channel.close()

@@ -35,13 +35,17 @@ class ApiError(OwnhandError):
         return (_DETAILS, status.SerializeToString()), ("grpc-retry-pushback-ms", str(milliseconds))
 
     @classmethod
-    def from_rpc(cls, error: Any, peer: str) -> Self:
-        """The error that a server sent, or else one that says what became of the call to `peer`."""
+    def from_rpc(cls, error: Any, peer: str, frank: bool = False) -> Self:
+        """The error that a server sent, or else one that says what became of the call to `peer`.
+
+        Only if `frank` does it say why a connection failed, which may tell of the network's inside.
+        """
         code = error.code()
         packed = dict(error.trailing_metadata() or ()).get(_DETAILS)
         if packed is None:
+            why = f" ({str(error.details()).rpartition('last error: ')[2].strip()})" if frank else ""
             causes = {
-                grpc.StatusCode.UNAVAILABLE: f"{peer} cannot be reached",
+                grpc.StatusCode.UNAVAILABLE: f"{peer} cannot be reached by gRPC{why}",
                 grpc.StatusCode.DEADLINE_EXCEEDED: f"{peer} did not answer in time",
             }
             return cls(code, causes.get(code) or f"{peer}: {error.details()}")

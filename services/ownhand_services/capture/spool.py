@@ -37,7 +37,7 @@ class OpenSheet(NamedTuple):
 
 
 class Spool:
-    """One SQLite file, for one process. Each change is on disk when its method returns."""
+    """One SQLite file, for one process. A stroke is on disk when `add` returns."""
 
     def __init__(self, folder: Path, limit_bytes: int) -> None:
         self._limit = limit_bytes
@@ -109,11 +109,17 @@ class Spool:
 
     def acknowledge(self, number: int) -> None:
         """Forget that message and all before it."""
-        with self._transaction():
+        # Not synced: if a power cut undoes this, the messages are merely sent again.
+        with self._transaction(synced=False):
             query = "SELECT count(*), total(length(message)) FROM outbox WHERE number <= ?"
             count, size = self._db.execute(query, (number,)).fetchone()
             self._db.execute("DELETE FROM outbox WHERE number <= ?", (number,))
             self.waiting, self._bytes = self.waiting - count, self._bytes - size
+
+    def wipe(self) -> None:
+        """Take what has been deleted off the disk too: until now the write-ahead log holds a copy."""
+        with self._transaction():
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _post(self, message: StreamStrokesRequest) -> int:
         assert self.sheet
@@ -125,10 +131,11 @@ class Spool:
         return number or 0
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def _transaction(self, synced: bool = True) -> Iterator[None]:
         with self._changed:
             before = self.waiting, self._bytes
             try:
+                self._db.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
                 with self._db:
                     yield
             except sqlite3.OperationalError as error:
@@ -145,9 +152,9 @@ def _connect(folder: Path) -> sqlite3.Connection:
     path.touch(mode=0o600)
     db = sqlite3.connect(path, timeout=1, check_same_thread=False)
     try:
-        # Acknowledged ink must leave the kiosk's disk: freed pages are zeroed, and no write-ahead log keeps a copy.
+        # A write-ahead log costs one sync a stroke, where a journal costs four. Freed pages are zeroed.
         db.executescript(
-            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = TRUNCATE; PRAGMA synchronous = FULL;"
+            "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
             "PRAGMA secure_delete = ON; BEGIN EXCLUSIVE; COMMIT;"
         )
         (version,) = db.execute("PRAGMA user_version").fetchone()

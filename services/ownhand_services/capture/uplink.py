@@ -59,7 +59,7 @@ class Uplink:
     def _stream(self, stub: EnrolmentServiceStub, stopping: threading.Event) -> None:
         closing_time = time.monotonic() + STREAM_SECONDS
         room, ended = threading.Semaphore(WINDOW), threading.Event()
-        enrolments: dict[int, str] = {}
+        unanswered: dict[int, StreamStrokesRequest] = {}
 
         def messages() -> Iterator[StreamStrokesRequest]:
             sent = 0
@@ -67,7 +67,7 @@ class Uplink:
                 message = self._spool.after(sent, _POLL_SECONDS)
                 if message and room.acquire(timeout=_POLL_SECONDS):
                     sent = message.number
-                    enrolments[sent] = message.enrolment
+                    unanswered[sent] = message
                     yield message
 
         try:
@@ -79,6 +79,9 @@ class Uplink:
                 if self._problem:
                     log.info("the gateway is back")
                 self._wait, self._problem = RETRY_SECONDS[0], ""
-                self._desk.acknowledged(enrolments.pop(answer.number), answer)
+                message = unanswered.pop(answer.number)
+                self._desk.acknowledged(message.enrolment, answer)
+                if message.HasField("line_end"):
+                    self._spool.wipe()
         finally:
             ended.set()

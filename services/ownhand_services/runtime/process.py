@@ -1,7 +1,9 @@
 """What one process holds: its settings, its links to the rest of the system, and its life."""
 
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import threading
 from collections.abc import Callable
@@ -20,6 +22,7 @@ from ownhand_services.runtime.settings import Settings
 from ownhand_services.runtime.store import Store, open_store
 
 S = TypeVar("S")
+_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +38,7 @@ class Runtime:
     @classmethod
     def for_process(cls, name: str, settings: Settings) -> "Runtime":
         """Also take over the process's logging, and its SIGTERM and SIGINT, which set `stopping`."""
+        _share_one_heap()
         runtime = cls(name, settings)
         telemetry.configure(name, settings)
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -87,3 +91,9 @@ class Runtime:
         # Imports leave a great many objects, and each full collection would pause a call to walk them.
         gc.freeze()
         log.info("ready on %s", address)
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, where what a cache frees is of no use to the others."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

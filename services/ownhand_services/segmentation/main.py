@@ -2,6 +2,7 @@ from ownhand_client.inks import to_message
 from ownhand_services.runtime.process import Runtime
 from ownhand_services.runtime.serving import serve
 from ownhand_services.runtime.warming import practice_lines
+from ownhand_services.segmentation.reading import Reading
 from ownhand_services.segmentation.service import Segmentation, segmented
 
 
@@ -12,4 +13,4 @@ def warm() -> None:
 
 def run(runtime: Runtime) -> None:
     warm()
-    serve(runtime, {"SegmentationService": Segmentation()})
+    serve(runtime, {"SegmentationService": Segmentation(), "ReadingService": Reading()})

@@ -4,6 +4,7 @@ from ownhand.v1.synthesis_pb2 import WriteRequest
 from ownhand_services.runtime import warming
 from ownhand_services.runtime.process import Runtime
 from ownhand_services.runtime.serving import serve
+from ownhand_services.synthesis.digits import Digits
 from ownhand_services.synthesis.merging import Merging
 from ownhand_services.synthesis.order import INK_FORMATS, Order
 from ownhand_services.synthesis.service import Synthesis
@@ -19,4 +20,4 @@ def run(runtime: Runtime) -> None:
     styles = Styles(runtime)
     warm()
     styles.keep_fresh()
-    serve(runtime, {"SynthesisService": Synthesis(styles), "MergeService": Merging(styles)})
+    serve(runtime, {"SynthesisService": Synthesis(styles), "MergeService": Merging(styles), "DigitService": Digits()})

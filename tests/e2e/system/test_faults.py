@@ -26,6 +26,14 @@ def test_after_a_crash_mid_job_no_sample_is_lost_and_each_job_publishes_once(fra
     assert fragile.http(revoked).get("/v1/key").status_code == 401
 
 
+def test_a_worker_that_is_told_to_stop_finishes_its_job(fragile, client, writer):
+    worker = fragile.supervisor.processes["worker"]
+    with held_job(fragile, client, writer) as job:
+        worker.terminate()
+    assert worker.wait(60) == 0
+    assert client.training.GetJob(pb.GetJobRequest(name=job)).state == pb.Job.STATE_SUCCEEDED
+
+
 def test_a_flush_loses_no_job_and_two_workers_on_one_job_publish_once(fragile, client, writer, trained, words):
     client.add_samples(trained, words)
     hand = fragile.hands.open("default", writer.removeprefix("writers/"))

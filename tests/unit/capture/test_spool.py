@@ -61,11 +61,12 @@ def test_a_full_spool_turns_strokes_away_but_ends_its_line_and_has_room_once_ack
 
 def test_ink_that_has_been_delivered_leaves_no_trace_on_the_kiosk(spool, tmp_path):
     number = spool.add(STROKE)
-    assert STROKE.SerializeToString() in (tmp_path / "spool.sqlite").read_bytes()
+    assert any(STROKE.SerializeToString() in file.read_bytes() for file in tmp_path.iterdir())
     spool.finish_sheet()
     spool.acknowledge(number + 1)
+    spool.wipe()
     assert not any(STROKE.SerializeToString() in file.read_bytes() for file in tmp_path.iterdir())
-    assert (tmp_path / "spool.sqlite").stat().st_mode & 0o077 == 0
+    assert not any(file.stat().st_mode & 0o077 for file in tmp_path.iterdir())
 
 
 def test_two_services_cannot_share_a_spool(spool, tmp_path):

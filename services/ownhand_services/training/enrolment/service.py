@@ -3,13 +3,16 @@
 import hashlib
 import hmac
 import secrets
+import time
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import grpc
 from google.protobuf.empty_pb2 import Empty
 
 from ownhand.v1 import enrolment_pb2 as pb
 from ownhand.v1.ink_pb2 import Ink
+from ownhand.v1.records_pb2 import GrantRecord
 from ownhand.v1.segmentation_pb2 import SegmentRequest
 from ownhand.v1.segmentation_pb2_grpc import SegmentationServiceStub
 from ownhand.v1.training_pb2 import Writer
@@ -56,7 +59,7 @@ class EnrolmentService:
 
     def GetEnrolment(self, request: pb.GetEnrolmentRequest, call: Call) -> pb.Enrolment:
         hand = self._open(request.name, call)
-        self._hold(hand, call)
+        self._keep_holding(hand, call)
         return enrolment_of(hand)
 
     def ResumeEnrolment(self, request: pb.ResumeEnrolmentRequest, call: Call) -> pb.Enrolment:
@@ -94,11 +97,13 @@ class EnrolmentService:
     def StreamStrokes(
         self, requests: Iterator[pb.StreamStrokesRequest], call: Call
     ) -> Iterator[pb.StreamStrokesResponse]:
+        # For one sheet at a time. Each write still finds out for itself if the writer has been deleted.
+        opened = lru_cache(1)(lambda enrolment, ticket, sheet: self._open(enrolment, call, ticket))
         for request in requests:
             if not call.active:
                 raise draining()
             try:
-                line = self._receive(request, call)
+                line = self._receive(opened(request.enrolment, request.ticket, request.sheet), request, call)
                 yield pb.StreamStrokesResponse(number=request.number, line=line)
             except ApiError as error:
                 if error.code not in _FINAL:
@@ -107,8 +112,7 @@ class EnrolmentService:
                 line = pb.EnrolledLine(text=request.line_end.text, problem=str(error)) if ends else None
                 yield pb.StreamStrokesResponse(number=request.number, line=line, refusal=str(error))
 
-    def _receive(self, request: pb.StreamStrokesRequest, call: Call) -> pb.EnrolledLine | None:
-        hand = self._open(request.enrolment, call, request.ticket)
+    def _receive(self, hand: Hand, request: pb.StreamStrokesRequest, call: Call) -> pb.EnrolledLine | None:
         sheet, end = Sheet(hand, request.sheet), request.line_end
         if not request.HasField("line_end"):
             sheet.add(request.number, request.stroke)
@@ -132,7 +136,7 @@ class EnrolmentService:
         enrolment = enrolment_of(hand, doubts)
         if not _admits(hand, call):
             return pb.EnrolledLine(text=text, problem=line.problem)
-        self._hold(hand, call)
+        self._keep_holding(hand, call)
         line.enrolment.CopyFrom(enrolment)
         return line
 
@@ -170,6 +174,12 @@ class EnrolmentService:
     def _hold(hand: Hand, call: Call) -> None:
         if call.kiosk_only:
             hand.grant(call.key_id, IDLE_SECONDS)
+
+    def _keep_holding(self, hand: Hand, call: Call) -> None:
+        """Renewing costs synced writes that a person would wait for, so it is done once a minute."""
+        grant = hand.get("grant", GrantRecord)
+        if grant and grant.expire_time.seconds < time.time() + IDLE_SECONDS - 60:
+            self._hold(hand, call)
 
 
 def _admits(hand: Hand, call: Call) -> bool:
