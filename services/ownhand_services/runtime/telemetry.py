@@ -56,13 +56,18 @@ def configure_logging(service: str, level: str = "INFO") -> None:
         logging.getLogger(ours).setLevel(level)
 
 
+def serve_metrics(host: str, port: int | None) -> None:
+    """With no port, or 0, they are not served."""
+    if port:
+        try:
+            start_http_server(port, host)
+        except OSError as error:
+            raise OwnhandError(f"cannot serve metrics on port {port}: {error.strerror}") from None
+
+
 def configure(service: str, settings: Settings) -> None:
     configure_logging(service, settings.log_level)
-    if settings.metrics_port:
-        try:
-            start_http_server(settings.metrics_port, settings.host)
-        except OSError as error:
-            raise OwnhandError(f"cannot serve metrics on port {settings.metrics_port}: {error.strerror}") from None
+    serve_metrics(settings.host, settings.metrics_port)
     if settings.otlp_endpoint:
         _start_tracing(service, settings.otlp_endpoint)
 
