@@ -1,9 +1,10 @@
 """The entry point: finds the command, runs it, and turns bad input into one line."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
-from importlib.metadata import version
 
 from ownhand.errors import OwnhandError
 
@@ -36,9 +37,18 @@ def main() -> None:
     # The work is many small matrices, for which BLAS threads only spin; they also deadlock a forked job.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # numba makes a great many objects that are never garbage. Searching them, as it loads and again at exit,
+    # would be a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     name, *arguments = sys.argv[1:] or ["--help"]
-    if name in ("--help", "-h", "--version"):
-        print(version("ownhand") if name == "--version" else usage())
+    if name in ("--help", "-h"):
+        print(usage())
+        return
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(version("ownhand"))
         return
     if name not in COMMANDS:
         print(f"ownhand: there is no command {name!r}\n\n{usage()}", file=sys.stderr)
