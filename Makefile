@@ -39,6 +39,7 @@ setup: .venv/.synced  ## Install Ownhand and redis-server
 test-tools: setup
 	-@tools/install-program grpcurl conda=grpcurl brew=grpcurl
 	-@tools/install-program weed conda=seaweedfs brew=seaweedfs
+	-@tests/e2e/deploy/setup.sh
 
 clean:
 	rm -rf .venv .tools out

@@ -42,7 +42,7 @@ class Supervisor:
         self._log = log
         self._addresses: dict[str, str | tuple[str, int]] = {}
         self._own_redis = "redis_url" not in settings.model_fields_set
-        self._redis_program = _redis_program() if self._own_redis else ""
+        self._redis_program = redis_program() if self._own_redis else ""
         # A socket's path is limited to about 100 bytes.
         short = None if len(tempfile.gettempdir()) < 50 else "/tmp"
         self.sockets = Path(tempfile.mkdtemp(prefix="ownhand-", dir=short))
@@ -56,6 +56,8 @@ class Supervisor:
             "OWNHAND_HTTP_PORT": str(self.http_port),
             "OWNHAND_GRPC_PORT": str(self.grpc_port),
         }
+        if self._own_redis:
+            self.environment.pop("OWNHAND_REDIS_PASSWORD", None)
 
     @property
     def names(self) -> list[str]:
@@ -148,7 +150,7 @@ class Supervisor:
         return False
 
 
-def _redis_program() -> str:
+def redis_program() -> str:
     """On PATH, or beside Python, where `make setup` links it."""
     found = shutil.which("redis-server") or shutil.which("redis-server", path=Path(sys.executable).parent)
     if found is None:

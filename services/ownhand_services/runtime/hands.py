@@ -111,11 +111,18 @@ class Hand:
     def grant(self, key_id: str, seconds: float) -> None:
         """Let a kiosk's key act for this writer for so long, and no longer for any other."""
         self.store.put(f"kiosks/{key_id}", packed(self._mark))
+        self.renew_grant(key_id, seconds)
+
+    def renew_grant(self, key_id: str, seconds: float) -> None:
+        """Leaves the kiosk's mark alone, so it cannot undo an end, or the next person's grant, that overtakes it."""
         record = GrantRecord(key_id=key_id)
         record.expire_time.FromNanoseconds(time.time_ns() + int(seconds * 1e9))
         self.put("grant", record)
 
     def end_grant(self) -> None:
+        grant = self.get("grant", GrantRecord)
+        if grant and self.store.read(f"kiosks/{grant.key_id}", HandRecord) == self._mark:
+            self.store.delete(f"kiosks/{grant.key_id}")
         self.delete("grant")
 
     def admit(self, call: Call) -> None:
@@ -194,6 +201,8 @@ class Hands:
         self.store.delete_folder(f"pending/{hand.uid}")
         self.store.delete_folder(hand.folder)
         if self.redis.attempt(lambda redis: redis.delete(hand.cache_key), insist=True) is not None:
+            # Again, for a replica that loaded a style after the first event and before the style had gone.
+            self.events.publish(WRITER_DELETED, hand.uid)
             self.store.delete(f"deleting/{hand.uid}")
 
     def finish_deletions(self) -> None:

@@ -52,7 +52,8 @@ class Runtime:
 
     @cached_property
     def redis(self) -> RedisLink:
-        return RedisLink(self.settings.redis_url.get_secret_value())
+        password = self.settings.redis_password
+        return RedisLink(self.settings.redis_url.get_secret_value(), password.get_secret_value() if password else None)
 
     @cached_property
     def events(self) -> Events:

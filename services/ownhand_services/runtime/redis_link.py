@@ -22,8 +22,8 @@ log = logging.getLogger(__name__)
 
 
 class RedisLink:
-    def __init__(self, url: str) -> None:
-        self._url = url
+    def __init__(self, url: str, password: str | None = None) -> None:
+        self._url, self._password = url, password
         self.client = self.connect(_TIMEOUT)
         self._resting_until = 0.0
         self._working = True
@@ -33,6 +33,7 @@ class RedisLink:
         try:
             return Redis.from_url(
                 self._url,
+                password=self._password,
                 socket_timeout=timeout,
                 socket_connect_timeout=_TIMEOUT,
                 retry=Retry(NoBackoff(), 0),

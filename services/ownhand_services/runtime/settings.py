@@ -23,6 +23,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: Path.home() / ".local" / "share" / "ownhand")
     store_url: str = ""
     redis_url: SecretStr = SecretStr("redis://127.0.0.1:6379/0")
+    redis_password: SecretStr | None = None
 
     host: str = "127.0.0.1"
     http_port: Port = 8080
