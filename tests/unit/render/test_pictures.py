@@ -2,10 +2,12 @@ import io
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import resvg_py
 from PIL import Image
 from scipy.spatial import KDTree
 
@@ -67,6 +69,31 @@ def test_the_line_is_wider_where_the_pen_pressed_harder():
 def test_a_png_past_the_limit_is_refused():
     with pytest.raises(LimitError, match="lower the dpi"):
         encode(Document((INK,), 2000, 2000), "png")
+    with pytest.raises(LimitError, match="too much ink"):
+        encode(Document((INK.take([0] * 50),), 40, 20), "png", Pen(width=50, dpi=2400))
+
+
+@pytest.mark.parametrize(("format", "dpi", "width"), [("svg", 254, 3), ("svg", 1270, None), ("svg-ink", 508, None)])
+def test_the_png_is_what_resvg_makes_of_the_svg(format, dpi, width):
+    card, pen = Document((INK if format == "svg-ink" else replace(INK, p=None),), 40, 20), Pen("black", width, dpi=dpi)
+    svg = encode(card, format, pen).decode()
+    ours = 255.0 - picture(encode(card, "png", pen))
+    theirs = 255.0 - picture(resvg_py.svg_to_bytes(svg_string=svg, dpi=dpi, background="white", skip_system_fonts=True))
+    assert np.corrcoef(ours.ravel(), theirs.ravel())[0, 1] > 0.95
+    assert ours.sum() == pytest.approx(theirs.sum(), rel=0.05)
+
+
+@pytest.mark.parametrize("width", [0.02, 0.1, 0.25])
+def test_a_line_thinner_than_a_pixel_keeps_its_weight(width):
+    line = Document((Ink.from_strokes([Stroke([1, 101], [1, 4])]),), 102, 5)
+    ink = 1 - picture(encode(line, "png", Pen("black", width, dpi=127))) / 255
+    assert ink.sum() / 5**2 == pytest.approx(100 * width, rel=0.03)
+
+
+def test_a_straight_stroke_swells_between_its_light_ends():
+    bar = Stroke(np.linspace(2, 18, 31), [3] * 31, p=[0.1, *[0.5] * 29, 0.1])
+    dark = picture(encode(Document((Ink.from_strokes([bar]),), 20, 6), "png", Pen(width=1, dpi=1270))) < 128
+    assert dark[:, 100].sum() / 50 < 0.7 and dark[:, 500].sum() / 50 > 0.9
 
 
 @pytest.mark.skipif(not shutil.which("pdftoppm"), reason="needs poppler-utils")
