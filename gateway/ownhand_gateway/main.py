@@ -10,6 +10,7 @@ import uvicorn
 from ownhand.errors import OwnhandError
 from ownhand_client.channel import is_loopback
 from ownhand_gateway import grpc_api
+from ownhand_gateway.connection import Connection
 from ownhand_gateway.door import Door
 from ownhand_gateway.http_api import HttpApi
 from ownhand_services.runtime.keys import Keys
@@ -38,12 +39,14 @@ def run(runtime: Runtime) -> None:
             HttpApi(door),
             interface="asgi3",
             lifespan="off",
+            http=Connection,
             ws="none",
             log_config=None,
             access_log=False,
             server_header=False,
             proxy_headers=False,
             limit_concurrency=MAX_CONNECTIONS,
+            limit_connection_max_age=int(settings.connection_age_seconds),
             timeout_keep_alive=75,  # longer than the proxies in front, which must be the ones to hang up
             timeout_graceful_shutdown=int(settings.drain_seconds),
             ssl_certfile=settings.tls_cert,

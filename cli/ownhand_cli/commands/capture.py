@@ -39,6 +39,10 @@ def capture(
     screen_port: Annotated[
         int, _setting("CAPTURE_SCREEN_PORT", "On loopback, for the studio.", "PORT", min=0, max=65535)
     ] = 8765,
+    metrics_port: Annotated[
+        int, _setting("METRICS_PORT", "For Prometheus; off by default.", "PORT", min=0, max=65535)
+    ] = 0,
+    metrics_host: Annotated[str, _setting("METRICS_HOST", "Where the metrics are served.", "HOST")] = "127.0.0.1",
 ) -> None:
     """Read this kiosk's pen tablet, and send its strokes to the gateway with the key in OWNHAND_API_KEY."""
     sides = _numbers(size, 2, "--size must be a width and a height, such as 224x148") if size else None
@@ -56,7 +60,7 @@ def capture(
     from ownhand_services.capture.main import Kiosk, run
 
     folder = spool or Path.home() / ".local" / "state" / "ownhand"
-    kiosk = Kiosk(server, key, ca_file, folder, int(spool_mb * 1e6), mounting, grpc_port, screen_port)
+    kiosk = Kiosk(server, key, ca_file, folder, int(spool_mb * 1e6), mounting, grpc_port, screen_port, metrics_host, metrics_port)
     # Never closed, and not sys.stdin: closing a file waits for a thread that is blocked reading it.
     source = replay and open(sys.stdin.fileno() if str(replay) == "-" else replay, "rb")  # noqa: PTH123, SIM115
     run(kiosk, source or None)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ownhand.arrays import Floats
 from ownhand.errors import InkError, LimitError
+from ownhand.formats.packing import number
 from ownhand.ink import MAX_POINTS, Stroke
 
 MILLIMETRES = {"m": 1000, "cm": 10, "mm": 1, "in": 25.4, "pt": 25.4 / 72, "pc": 25.4 / 6, "himetric": 0.01}
@@ -55,13 +56,6 @@ def channels_of(trace_format: Element, source: Element | None) -> tuple[Channel,
             default = number(element, "default")
         channels.append(Channel(name.upper(), sign * scale, number(element, "min"), high, default))
     return tuple(channels)
-
-
-def number(element: Element, attribute: str) -> float:
-    try:
-        return float(element.get(attribute, 0))
-    except ValueError:
-        raise InkError(f"the {attribute} of a {element.tag} is not a number") from None
 
 
 def stroke_of(trace: Element, channels: tuple[Channel, ...]) -> Stroke:

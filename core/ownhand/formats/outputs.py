@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ownhand.errors import OwnhandError
 from ownhand.formats import inkjson
 from ownhand.ink import Ink
-from ownhand.layout.document import Document, Sheet, sheet_around, stacked
+from ownhand.layout.document import Document, OnPaper, Sheet, sheet_around, stacked
 from ownhand.render.pen import Pen
 
 
@@ -78,6 +78,8 @@ def _sheets(sources: Iterable[Document | Ink], output: Output) -> Iterator[Sheet
         empty = False
         if isinstance(source, Document):
             yield from source.sheets
+        elif isinstance(source, OnPaper):
+            yield Sheet(source, source.width, source.height, source.x_height)
         else:
             yield Sheet(source, 0, 0) if keep else sheet_around(source)
     if empty:
@@ -90,5 +92,5 @@ def write_json(sheets: Iterable[Sheet], pen: Pen) -> Iterator[bytes]:
 
 def write_jsonl(sheets: Iterable[Sheet], pen: Pen) -> Iterator[bytes]:
     for sheet in sheets:
-        page = {"page": {"width": sheet.width, "height": sheet.height}} if sheet.width else {}
-        yield inkjson.dumps(sheet.ink, **page) + b"\n"
+        page = {"width": sheet.width, "height": sheet.height, "x_height": sheet.x_height}
+        yield inkjson.dumps(sheet.ink, **{"page": page} if sheet.width else {}) + b"\n"

@@ -99,6 +99,13 @@ def parse_xml(data: bytes) -> "Element":
     return element
 
 
+def number(element: "Element", attribute: str) -> float:
+    try:
+        return float(element.get(attribute, 0))
+    except ValueError:
+        raise InkError(f"the {attribute} of a {element.tag} is not a number") from None
+
+
 def each(kind: str, items: list[T], build: Callable[[T], Ink]) -> Iterator[Ink | OwnhandError]:
     """The ink of each item, or its error under the item's number."""
     for number, item in enumerate(items, 1):

@@ -9,9 +9,9 @@ import numpy as np
 
 from ownhand.arrays import Floats
 from ownhand.errors import InkError, LimitError, OwnhandError, located
-from ownhand.formats.packing import ZIP, Archive, each, parse_xml
+from ownhand.formats.packing import ZIP, Archive, each, number, parse_xml
 from ownhand.ink import MAX_POINTS, Ink, Stroke
-from ownhand.layout.document import Sheet
+from ownhand.layout.document import Sheet, on_paper
 from ownhand.render.pen import Pen
 from ownhand.render.text import numbers
 
@@ -32,11 +32,11 @@ def _page(page: Element) -> Ink:
     strokes: list[Stroke] = []
     erasers: list[tuple[int, Floats, float]] = []
     firmest = 1.0
-    for number, element in enumerate(page.iter("stroke"), 1):
+    for place, element in enumerate(page.iter("stroke"), 1):
         tool = element.get("tool", "pen")
         if tool == "highlighter":
             continue
-        with located(f"stroke {number}"):
+        with located(f"stroke {place}"):
             values, widths = _numbers(element.text or ""), _numbers(element.get("width", "1"))
             if len(values) % 2:
                 raise InkError("its last point has an x but no y")
@@ -53,7 +53,9 @@ def _page(page: Element) -> Ink:
             firmest = max(firmest, p.max())
         strokes.append(Stroke(xy[:, 0], xy[:, 1], p=p))
     ink = Ink.from_strokes(s if s.p is None else s._replace(p=np.divide(s.p, firmest)) for s in strokes)
-    return _without_whited_out(ink, erasers) if erasers and strokes else ink
+    if erasers and strokes:
+        ink = _without_whited_out(ink, erasers)
+    return on_paper(ink, *(round(number(page, side) * MM_PER_POINT, 2) for side in ("width", "height")))
 
 
 def _numbers(text: str) -> Floats:

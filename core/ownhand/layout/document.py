@@ -8,10 +8,13 @@ import numpy as np
 
 from ownhand.arrays import Floats
 from ownhand.ink import Ink
+from ownhand.layout.page import LONGEST_SIDE
 
 USUAL_X_HEIGHT = 3.0
 BORDER = 3.0
 """Millimetres of paper round ink that comes with none."""
+LARGEST_DRAWING = 420.0
+"""Millimetres: A3. Ink that is larger, and all in long strokes, is in a tablet's own units."""
 PAGE_TURN_MS = 1000.0
 
 
@@ -41,6 +44,24 @@ class Document:
         return [Sheet(ink, self.width, self.height, self.x_height) for ink in self.pages]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class OnPaper(Ink):
+    """Ink from a file that says what sheet it lies on."""
+
+    width: float = 0.0
+    height: float = 0.0
+    x_height: float = USUAL_X_HEIGHT
+
+
+def on_paper(ink: Ink, width: object, height: object, x_height: object = USUAL_X_HEIGHT) -> Ink:
+    """The ink with its sheet, if those are a sheet's measures and no ink would be cut off; otherwise as it was."""
+    given = (width, height, x_height)
+    sizes = [float(size) for size in given if isinstance(size, int | float) and 0.3 <= size <= 100 * LONGEST_SIDE]
+    if len(sizes) < len(given) or not ((ink.xy >= 0) & (ink.xy <= sizes[:2])).all():
+        return ink
+    return OnPaper(ink.xy, ink.bounds, ink.text, ink.t, ink.p, ink.char, *sizes)
+
+
 def stroke_boxes(ink: Ink) -> tuple[Floats, Floats]:
     """Each stroke's top left and bottom right corners, both (strokes, 2)."""
     return np.minimum.reduceat(ink.xy, ink.bounds[:-1]), np.maximum.reduceat(ink.xy, ink.bounds[:-1])
@@ -55,7 +76,7 @@ def sheet_around(ink: Ink) -> Sheet:
     extent = high.max(axis=0) - low.min(axis=0)
     stroke = float(np.quantile((high - low).max(axis=1), 0.75))
     scale = 1.0
-    if stroke > 150 or (stroke > 1e-9 and extent.max() < 1 and len(xy) > 30):
+    if (stroke > 150 and extent.max() > LARGEST_DRAWING) or (stroke > 1e-9 and extent.max() < 1 and len(xy) > 30):
         scale = 10 / stroke
     width, height = (extent * scale + 2 * BORDER).round(2).tolist()
     return Sheet(replace(ink, xy=xy * scale + BORDER), width, height)

@@ -35,9 +35,9 @@ class Strokes:
     middle: Floats
     """The mean point."""
     travel: Floats
-    """As the segmenter measures it, in the unit in which the whole transcript predicts the whole page."""
-    unit: float
-    """That unit, in x-heights: 1 if the transcript is all of the page and no more."""
+    """As the segmenter measures it, in the unit in which the page's is what was expected."""
+    x_height: float
+    """In that unit, judged from the ink alone: from 0.6 to 1.6 if the expectation was right."""
     flat: Bools
     """Mostly sideways: a bar, a dash, an underline or a crossing-out."""
     marks: Bools
@@ -82,7 +82,8 @@ def measure(ink: Ink, expected_travel: float) -> Strokes:
     xy, starts = even.points[:, :2].copy(), even.bounds[:-1]
     steps = moves(xy, even.bounds)
     x_height = _x_height(steps[:, 1])
-    xy /= x_height
+    # The transcript's idea is the better one unless it is plainly not this page's whole text.
+    xy /= 1.0 if 0.65 < x_height < 1.55 else x_height
     xy[:, 1] -= _common_slope(xy) * xy[:, 0]
     shape = Ink(xy, even.bounds)
     low, high = stroke_boxes(shape)
@@ -90,7 +91,7 @@ def measure(ink: Ink, expected_travel: float) -> Strokes:
     flat = down < 0.4 * across
     marks = ((high - low).max(axis=1) < 0.65) | (flat & ((high - low)[:, 1] < 1.2))
     middle = np.add.reduceat(xy, starts) / np.diff(even.bounds)[:, None]
-    return Strokes(shape, low, high, middle, np.add.reduceat(travel(steps), starts), 1 / x_height, flat, marks)
+    return Strokes(shape, low, high, middle, np.add.reduceat(travel(steps), starts), x_height, flat, marks)
 
 
 def find_lines(strokes: Strokes, by_time: bool = False) -> list[Line]:
@@ -132,9 +133,7 @@ def _x_height(falls: Floats) -> float:
     if len(starts) < 20:
         return 1.0
     heights = np.sort(np.add.reduceat(falls * down, starts))
-    height = float(heights[np.searchsorted(heights.cumsum(), 0.3 * heights.sum())])
-    # The transcript's idea is the better one unless it is plainly not this page's whole text.
-    return 1.0 if 0.65 < height < 1.55 else height
+    return float(heights[np.searchsorted(heights.cumsum(), 0.3 * heights.sum())])
 
 
 def _common_slope(xy: Floats) -> float:

@@ -12,6 +12,8 @@ MOST_BLOBS = 40
 """In one word."""
 BAND = 300
 """Blobs each way from the best match so far that are still considered, which keeps time linear."""
+MOST_PAIRS = 1_000_000
+"""Of words and blobs. Up to this, a part of the transcript or of the ink is looked for anywhere in the other."""
 MISSING_WORD = 7.0
 """Costs are negative log-probabilities."""
 SPARE_INK = 4.0
@@ -44,6 +46,16 @@ class Match(NamedTuple):
     blobs: range
 
 
+class Alignment(NamedTuple):
+    """Words that are not on the page, and ink that is not in the transcript, are in no match."""
+
+    matches: list[Match]
+    cost: float
+    """For each word that was found."""
+    travel: float
+    """Of all the ink, in x-heights, going by the words that were found."""
+
+
 def find_blobs(strokes: Strokes, lines: list[Line]) -> list[Blob]:
     """Blobs in reading order. An underline is left out, and what is crossed out is flagged."""
     blobs: list[Blob] = []
@@ -64,20 +76,26 @@ def find_blobs(strokes: Strokes, lines: list[Line]) -> list[Blob]:
     return blobs
 
 
-def match_words(strokes: list[Strokes], blobs: list[list[Blob]], words: list[Word]) -> tuple[list[Match], float]:
-    """The cheapest alignment over all the pages' blobs in turn, and its cost for each word.
+def match_words(
+    strokes: list[Strokes], blobs: list[list[Blob]], words: list[Word], travel: float | None = None
+) -> Alignment:
+    """The cheapest alignment over all the pages' blobs in turn.
 
-    Words that are not on the page, and ink that is not in the transcript, are in no match.
+    The ink is taken to say the whole transcript, unless its own `travel` is given. Then whichever of
+    the two is longer may begin earlier and end later at no cost.
     """
     sizes = np.array(
         [page.travel[blob.strokes].sum() for page, row in zip(strokes, blobs, strict=True) for blob in row]
     )
     gaps = np.array([blob.gap for row in blobs for blob in row])
     struck = np.array([blob.struck for row in blobs for blob in row])
-    unit = float(np.median([page.unit for page in strokes]))
     expected = sum(word.travel for word in words)
-    scales = {expected / max(sizes[~struck].sum(), 1e-9), *([unit] if unit != 1 else [])}
-    return min((_align(sizes * scale, gaps, struck, words) for scale in sorted(scales)), key=lambda found: found[1])
+    travel = travel or expected
+    sizes *= travel / max(sizes[~struck].sum(), 1e-9)
+    matches, cost = _align(sizes, gaps, struck, words, more_ink=travel > expected, more_words=travel < expected)
+    ratios = [sum(words[i].travel for i in match.words) / (sizes[match.blobs].sum() + 1e-9) for match in matches]
+    found = sum(len(match.words) for match in matches)
+    return Alignment(matches, cost / found if found else np.inf, travel * float(np.median(ratios or [1])))
 
 
 def _side_by_side(strokes: Strokes, line: int, members: list[int]) -> list[Blob]:
@@ -103,14 +121,23 @@ def _crossed_out(strokes: Strokes, line: Line, row: list[Blob], edges: Floats) -
     return struck
 
 
-def _align(sizes: Floats, gaps: Floats, struck: Bools, words: list[Word]) -> tuple[list[Match], float]:
+def _align(
+    sizes: Floats, gaps: Floats, struck: Bools, words: list[Word], more_ink: bool, more_words: bool
+) -> tuple[list[Match], float]:
     count = len(sizes)
+    anywhere = (more_ink or more_words) and count * len(words) <= MOST_PAIRS
+    reach = count + 1 if anywhere else BAND
     spaced = _log_odds_of_space(gaps, round(len(words) * sizes.sum() / sum(word.travel for word in words)))
     opening, joining = np.logaddexp(0, -spaced), np.minimum(np.logaddexp(0, spaced), 1e3)
     # Passing over ink costs something to start, most of all inside a word, and a little for each blob.
     stray = np.append(opening + SPARE_INK * ~struck, 0)
     spare = np.append(0, np.cumsum(np.where(struck, 0.1, 0.1 * sizes + 0.3)))
     line_end = np.append(np.isinf(gaps), True)
+    leading = np.append(opening, 0) if more_ink and anywhere else spare + stray[0] * (spare > 0)
+    trailing = np.append(opening, 0) if more_ink else spare[-1] - spare + stray
+    missing = np.full(count + 1, MISSING_WORD)
+    if more_words:
+        missing[[0, count] if anywhere else count] = 0
 
     # Row i and column k describe a word made of the k + 1 blobs that end just before blob i.
     ends = np.arange(count + 1)[:, None]
@@ -121,7 +148,7 @@ def _align(sizes: Floats, gaps: Floats, struck: Bools, words: list[Word]) -> tup
     shape[ends - np.arange(1, MOST_BLOBS + 1) < 0] = np.inf
 
     # For each number of words done: its band's first blob, the cost at each blob, and how that was reached.
-    rows = [(0, (spare + stray[0] * (spare > 0))[: 2 * BAND], np.zeros((3, 0), np.int32))]
+    rows = [(0, leading[: 2 * reach], np.zeros((3, 0), np.int32))]
     centre = 0
 
     def before(done: int, at: np.ndarray) -> Floats:
@@ -129,14 +156,16 @@ def _align(sizes: Floats, gaps: Floats, struck: Bools, words: list[Word]) -> tup
         return np.where((at >= first) & (at < first + len(costs)), costs.take(at - first, mode="clip"), np.inf)
 
     for done, word in enumerate(words, 1):
-        band = np.arange(max(centre - BAND, 0), min(centre + BAND, count + 1))
-        options = [before(done - 1, band)[:, None] + MISSING_WORD]
+        band = np.arange(max(centre - reach, 0), min(centre + reach, count + 1))
+        options = [(before(done - 1, band) + missing[band])[:, None]]
+        most = min(2 * len(word.text) + 6, MOST_BLOBS)
+        near = np.s_[band[0] : band[-1] + 1, :most]
         for taken in range(1, min(done, 2) + 1):
             travel = sum(each.travel for each in words[done - taken : done])
             spread = 0.012 + 0.35 / (travel + 1)  # the variance of a word's log size: short words vary most
-            misfit = 3 * np.log1p((log_size[band] - np.log(travel + 1)) ** 2 / (6 * spread))
+            misfit = 3 * np.log1p((log_size[near] - np.log(travel + 1)) ** 2 / (6 * spread))
             bonus = AGREED_LINE_END * word.ends_line * line_end[band, None] - RUN_TOGETHER * (taken - 1)
-            options.append(before(done - taken, begins[band]) + shape[band] + misfit - bonus)
+            options.append(before(done - taken, begins[near]) + shape[near] + misfit - bonus)
         table = np.hstack(options)
         choice, reached = table.argmin(axis=1), table.min(axis=1)
         # Ink after the word may be passed over: a running minimum finds the best place to have stopped.
@@ -144,14 +173,14 @@ def _align(sizes: Floats, gaps: Floats, struck: Bools, words: list[Word]) -> tup
         best = np.minimum.accumulate(lead)
         passed = best + spare[band]
         stop = np.where(passed < reached, np.maximum.accumulate(np.where(lead == best, here, 0)), here)
-        taken_words = np.where(choice == 0, 0, 1 + (choice - 1) // MOST_BLOBS)
-        taken_blobs = np.where(choice == 0, 0, 1 + (choice - 1) % MOST_BLOBS)
+        taken_words = np.where(choice == 0, 0, 1 + (choice - 1) // most)
+        taken_blobs = np.where(choice == 0, 0, 1 + (choice - 1) % most)
         steps = np.array([band, taken_words, taken_blobs], np.int32)[:, stop]
         rows.append((int(band[0]), np.minimum(passed, reached), steps))
         centre = int(band[reached.argmin()])
 
     first, costs, _ = rows[-1]
-    finals = costs + spare[-1] + (stray - spare)[first : first + len(costs)]
+    finals = costs + trailing[first : first + len(costs)]
     matches, done, at = [], len(words), first + int(finals.argmin())
     while done:
         first, _, steps = rows[done]
@@ -159,7 +188,7 @@ def _align(sizes: Floats, gaps: Floats, struck: Bools, words: list[Word]) -> tup
         if taken:
             matches.append(Match(range(done - taken, done), range(end - width, end)))
         done, at = done - max(taken, 1), end - width
-    return matches[::-1], float(finals.min()) / len(words)
+    return matches[::-1], float(finals.min())
 
 
 def _log_odds_of_space(gaps: Floats, words: int) -> Floats:

@@ -12,7 +12,8 @@ from ownhand.errors import InkError, LimitError, TextError
 from ownhand.ink import Ink
 
 if TYPE_CHECKING:
-    from ownhand.layout.matching import Blob, Match, Word
+    from ownhand.layout.matching import Word
+    from ownhand.layout.readings import Reading
 
 MAX_TRANSCRIPT = 100_000
 """Characters."""
@@ -20,8 +21,6 @@ MAX_STROKES = 10_000
 """On one page."""
 LONGEST_LINE = 200
 """Characters; a longer line is given in parts."""
-GOOD_MATCH = 0.6
-"""A cost for each word below which no other reading order is tried."""
 LEAST_TILT = np.radians(1)
 
 
@@ -37,8 +36,7 @@ def split_pages(pages: Sequence[Ink], transcript: str, left_out: Callable[[str],
     transcript is dropped. A word that is not found on the page goes to `left_out`, and the line is
     given in two parts round it. A page that was written at a tilt is turned level.
     """
-    from ownhand.layout.lines import find_lines, measure
-    from ownhand.layout.matching import find_blobs, match_words
+    from ownhand.layout.readings import best_reading
 
     words = _words(transcript)
     pages = [page for page in pages if page.stroke_count]
@@ -46,26 +44,12 @@ def split_pages(pages: Sequence[Ink], transcript: str, left_out: Callable[[str],
         raise InkError("the ink is empty")
     if max(page.stroke_count for page in pages) > MAX_STROKES:
         raise LimitError(f"a page has more than {MAX_STROKES:,} strokes")
-    amounts = np.array([_path_length(page) for page in pages]) + 1e-9
-    shares = (amounts / amounts.sum() * sum(word.travel for word in words)).tolist()
-    measured = [measure(page, max(share, 1.0)) for page, share in zip(pages, shares, strict=True)]
-    readings = []
-    for by_time in (False, True):
-        blobs = [find_blobs(strokes, find_lines(strokes, by_time)) for strokes in measured]
-        if not any(blobs):
-            raise InkError("the ink has no lines of writing")
-        matches, cost = match_words(measured, blobs, words)
-        readings.append((cost + 0.2 * by_time, matches, blobs))
-        if cost < GOOD_MATCH:
-            break
-    _, matches, blobs = min(readings, key=lambda reading: reading[0])
-    if not matches:
-        raise InkError("none of the transcript's words could be found in the ink")
+    reading = best_reading(pages, words)
     if left_out is not None:
-        found = {index for match in matches for index in match.words}
+        found = {index for match in reading.alignment.matches for index in match.words}
         for index in sorted(set(range(len(words))) - found):
             left_out(words[index].text)
-    return _lines(pages, blobs, matches, words)
+    return _lines(pages, reading, words)
 
 
 def as_lines(ink: Ink) -> list[Ink]:
@@ -103,18 +87,12 @@ def _words(transcript: str) -> list["Word"]:
     return words
 
 
-def _path_length(ink: Ink) -> float:
-    from ownhand.ink.geometry import moves
-
-    return float(np.hypot(*moves(ink.xy, ink.bounds).T).sum())
-
-
-def _lines(pages: list[Ink], blobs: list[list["Blob"]], matches: list["Match"], words: list["Word"]) -> list[Ink]:
+def _lines(pages: list[Ink], reading: "Reading", words: list["Word"]) -> list[Ink]:
     """Join matches that follow one another on one line, with nothing passed over between them."""
-    placed = [(number, blob) for number, row in enumerate(blobs) for blob in row]
+    placed = reading.placed
     found: list[list[tuple[list[int], list[str]]]] = [[] for _ in pages]
     last = None
-    for match in matches:
+    for match in reading.alignment.matches:
         number, first = placed[match.blobs.start]
         follows = last is not None and (last.words.stop, last.blobs.stop) == (match.words.start, match.blobs.start)
         if not follows or first.gap == np.inf or len(" ".join(found[number][-1][1])) > LONGEST_LINE:

@@ -28,7 +28,7 @@ def _fit_arc(path: Floats, arc: Floats) -> tuple[float, int]:
     """Fill in `arc` by least squares. Gives its worst miss, and the point farthest from its chord."""
     dx, dy = path[-1, 0] - path[0, 0], path[-1, 1] - path[0, 1]
     chord = max(np.sqrt(dx * dx + dy * dy), 1e-9)
-    ux, uy = dx / chord, dy / chord
+    ux, uy = (dx / chord, dy / chord) if chord > 1e-9 else (1.0, 0.0)  # a closed loop's chord has no direction
     aside, bulge, beyond = np.empty(len(path)), np.empty(len(path)), np.empty(len(path))
     for i in range(len(path)):
         x, y = path[i, 0] - path[0, 0], path[i, 1] - path[0, 1]

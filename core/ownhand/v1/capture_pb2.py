@@ -26,7 +26,7 @@ from ownhand.v1 import enrolment_pb2 as ownhand_dot_v1_dot_enrolment__pb2
 from ownhand.v1 import ink_pb2 as ownhand_dot_v1_dot_ink__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18ownhand/v1/capture.proto\x12\nownhand.v1\x1a\x1aownhand/v1/enrolment.proto\x1a\x14ownhand/v1/ink.proto\"m\n\x06Tablet\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05width\x18\x03 \x01(\x01\x12\x0e\n\x06height\x18\x04 \x01(\x01\x12\x17\n\x0fsize_is_guessed\x18\x05 \x01(\x08\x12\x0f\n\x07problem\x18\x06 \x01(\t\"\x14\n\x12ListTabletsRequest\":\n\x13ListTabletsResponse\x12#\n\x07tablets\x18\x01 \x03(\x0b\x32\x12.ownhand.v1.Tablet\"\x11\n\x0fWatchPenRequest\"\xdb\x01\n\rAttendRequest\x12!\n\x04open\x18\x01 \x01(\x0b\x32\x11.ownhand.v1.SheetH\x00\x12\x32\n\x06\x61\x63tion\x18\x02 \x01(\x0e\x32 .ownhand.v1.AttendRequest.ActionH\x00\"h\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x41\x43TION_UNDO\x10\x01\x12\x10\n\x0c\x41\x43TION_CLEAR\x10\x02\x12\x11\n\rACTION_FINISH\x10\x03\x12\x10\n\x0c\x41\x43TION_PAUSE\x10\x04\x42\t\n\x07\x63ommand\"Y\n\x05Sheet\x12\x11\n\tenrolment\x18\x01 \x01(\t\x12\x0e\n\x06ticket\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x1f\n\x03pad\x18\x04 \x01(\x0b\x32\x12.ownhand.v1.Region\"B\n\x06Region\x12\x0c\n\x04left\x18\x01 \x01(\x01\x12\x0b\n\x03top\x18\x02 \x01(\x01\x12\r\n\x05right\x18\x03 \x01(\x01\x12\x0e\n\x06\x62ottom\x18\x04 \x01(\x01\"\xbe\x01\n\x0c\x43\x61ptureEvent\x12+\n\x06status\x18\x01 \x01(\x0b\x32\x19.ownhand.v1.CaptureStatusH\x00\x12#\n\x04move\x18\x02 \x01(\x0b\x32\x13.ownhand.v1.PenMoveH\x00\x12)\n\x06\x63hange\x18\x03 \x01(\x0b\x32\x17.ownhand.v1.SheetChangeH\x00\x12(\n\x04line\x18\x04 \x01(\x0b\x32\x18.ownhand.v1.EnrolledLineH\x00\x42\x07\n\x05\x65vent\"\x9b\x01\n\rCaptureStatus\x12#\n\x07tablets\x18\x01 \x03(\x0b\x32\x12.ownhand.v1.Tablet\x12\x16\n\x0euplink_problem\x18\x02 \x01(\t\x12\x12\n\nspool_full\x18\x03 \x01(\x08\x12\x0f\n\x07waiting\x18\x04 \x01(\r\x12\x15\n\rwaiting_lines\x18\x05 \x03(\t\x12\x11\n\tdisplaced\x18\x06 \x01(\x08\"\\\n\x07PenMove\x12\"\n\x06points\x18\x01 \x01(\x0b\x32\x12.ownhand.v1.Stroke\x12\x0e\n\x06\x62\x65gins\x18\x02 \x01(\x08\x12\x0c\n\x04\x65nds\x18\x03 \x01(\x08\x12\x0f\n\x07\x65rasing\x18\x04 \x01(\x08\"\xa2\x01\n\x0bSheetChange\x12\r\n\x05reset\x18\x01 \x01(\x08\x12\x31\n\x05\x61\x64\x64\x65\x64\x18\x02 \x03(\x0b\x32\".ownhand.v1.SheetChange.AddedEntry\x12\x0f\n\x07removed\x18\x03 \x03(\r\x1a@\n\nAddedEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.ownhand.v1.Stroke:\x02\x38\x01\x32\xe8\x01\n\x0e\x43\x61ptureService\x12N\n\x0bListTablets\x12\x1e.ownhand.v1.ListTabletsRequest\x1a\x1f.ownhand.v1.ListTabletsResponse\x12\x43\n\x08WatchPen\x12\x1b.ownhand.v1.WatchPenRequest\x1a\x18.ownhand.v1.CaptureEvent0\x01\x12\x41\n\x06\x41ttend\x12\x19.ownhand.v1.AttendRequest\x1a\x18.ownhand.v1.CaptureEvent(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18ownhand/v1/capture.proto\x12\nownhand.v1\x1a\x1aownhand/v1/enrolment.proto\x1a\x14ownhand/v1/ink.proto\"m\n\x06Tablet\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05width\x18\x03 \x01(\x01\x12\x0e\n\x06height\x18\x04 \x01(\x01\x12\x17\n\x0fsize_is_guessed\x18\x05 \x01(\x08\x12\x0f\n\x07problem\x18\x06 \x01(\t\"\x14\n\x12ListTabletsRequest\":\n\x13ListTabletsResponse\x12#\n\x07tablets\x18\x01 \x03(\x0b\x32\x12.ownhand.v1.Tablet\"\x11\n\x0fWatchPenRequest\"\xed\x01\n\rAttendRequest\x12!\n\x04open\x18\x01 \x01(\x0b\x32\x11.ownhand.v1.SheetH\x00\x12\x32\n\x06\x61\x63tion\x18\x02 \x01(\x0e\x32 .ownhand.v1.AttendRequest.ActionH\x00\"z\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x41\x43TION_UNDO\x10\x01\x12\x10\n\x0c\x41\x43TION_CLEAR\x10\x02\x12\x11\n\rACTION_FINISH\x10\x03\x12\x10\n\x0c\x41\x43TION_PAUSE\x10\x04\x12\x10\n\x0c\x41\x43TION_LEAVE\x10\x05\x42\t\n\x07\x63ommand\"Y\n\x05Sheet\x12\x11\n\tenrolment\x18\x01 \x01(\t\x12\x0e\n\x06ticket\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x1f\n\x03pad\x18\x04 \x01(\x0b\x32\x12.ownhand.v1.Region\"B\n\x06Region\x12\x0c\n\x04left\x18\x01 \x01(\x01\x12\x0b\n\x03top\x18\x02 \x01(\x01\x12\r\n\x05right\x18\x03 \x01(\x01\x12\x0e\n\x06\x62ottom\x18\x04 \x01(\x01\"\xbe\x01\n\x0c\x43\x61ptureEvent\x12+\n\x06status\x18\x01 \x01(\x0b\x32\x19.ownhand.v1.CaptureStatusH\x00\x12#\n\x04move\x18\x02 \x01(\x0b\x32\x13.ownhand.v1.PenMoveH\x00\x12)\n\x06\x63hange\x18\x03 \x01(\x0b\x32\x17.ownhand.v1.SheetChangeH\x00\x12(\n\x04line\x18\x04 \x01(\x0b\x32\x18.ownhand.v1.EnrolledLineH\x00\x42\x07\n\x05\x65vent\"\x9b\x01\n\rCaptureStatus\x12#\n\x07tablets\x18\x01 \x03(\x0b\x32\x12.ownhand.v1.Tablet\x12\x16\n\x0euplink_problem\x18\x02 \x01(\t\x12\x12\n\nspool_full\x18\x03 \x01(\x08\x12\x0f\n\x07waiting\x18\x04 \x01(\r\x12\x15\n\rwaiting_lines\x18\x05 \x03(\t\x12\x11\n\tdisplaced\x18\x06 \x01(\x08\"\\\n\x07PenMove\x12\"\n\x06points\x18\x01 \x01(\x0b\x32\x12.ownhand.v1.Stroke\x12\x0e\n\x06\x62\x65gins\x18\x02 \x01(\x08\x12\x0c\n\x04\x65nds\x18\x03 \x01(\x08\x12\x0f\n\x07\x65rasing\x18\x04 \x01(\x08\"\xa2\x01\n\x0bSheetChange\x12\r\n\x05reset\x18\x01 \x01(\x08\x12\x31\n\x05\x61\x64\x64\x65\x64\x18\x02 \x03(\x0b\x32\".ownhand.v1.SheetChange.AddedEntry\x12\x0f\n\x07removed\x18\x03 \x03(\r\x1a@\n\nAddedEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.ownhand.v1.Stroke:\x02\x38\x01\x32\xe8\x01\n\x0e\x43\x61ptureService\x12N\n\x0bListTablets\x12\x1e.ownhand.v1.ListTabletsRequest\x1a\x1f.ownhand.v1.ListTabletsResponse\x12\x43\n\x08WatchPen\x12\x1b.ownhand.v1.WatchPenRequest\x1a\x18.ownhand.v1.CaptureEvent0\x01\x12\x41\n\x06\x41ttend\x12\x19.ownhand.v1.AttendRequest\x1a\x18.ownhand.v1.CaptureEvent(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,23 +44,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_WATCHPENREQUEST']._serialized_start=283
   _globals['_WATCHPENREQUEST']._serialized_end=300
   _globals['_ATTENDREQUEST']._serialized_start=303
-  _globals['_ATTENDREQUEST']._serialized_end=522
+  _globals['_ATTENDREQUEST']._serialized_end=540
   _globals['_ATTENDREQUEST_ACTION']._serialized_start=407
-  _globals['_ATTENDREQUEST_ACTION']._serialized_end=511
-  _globals['_SHEET']._serialized_start=524
-  _globals['_SHEET']._serialized_end=613
-  _globals['_REGION']._serialized_start=615
-  _globals['_REGION']._serialized_end=681
-  _globals['_CAPTUREEVENT']._serialized_start=684
-  _globals['_CAPTUREEVENT']._serialized_end=874
-  _globals['_CAPTURESTATUS']._serialized_start=877
-  _globals['_CAPTURESTATUS']._serialized_end=1032
-  _globals['_PENMOVE']._serialized_start=1034
-  _globals['_PENMOVE']._serialized_end=1126
-  _globals['_SHEETCHANGE']._serialized_start=1129
-  _globals['_SHEETCHANGE']._serialized_end=1291
-  _globals['_SHEETCHANGE_ADDEDENTRY']._serialized_start=1227
-  _globals['_SHEETCHANGE_ADDEDENTRY']._serialized_end=1291
-  _globals['_CAPTURESERVICE']._serialized_start=1294
-  _globals['_CAPTURESERVICE']._serialized_end=1526
+  _globals['_ATTENDREQUEST_ACTION']._serialized_end=529
+  _globals['_SHEET']._serialized_start=542
+  _globals['_SHEET']._serialized_end=631
+  _globals['_REGION']._serialized_start=633
+  _globals['_REGION']._serialized_end=699
+  _globals['_CAPTUREEVENT']._serialized_start=702
+  _globals['_CAPTUREEVENT']._serialized_end=892
+  _globals['_CAPTURESTATUS']._serialized_start=895
+  _globals['_CAPTURESTATUS']._serialized_end=1050
+  _globals['_PENMOVE']._serialized_start=1052
+  _globals['_PENMOVE']._serialized_end=1144
+  _globals['_SHEETCHANGE']._serialized_start=1147
+  _globals['_SHEETCHANGE']._serialized_end=1309
+  _globals['_SHEETCHANGE_ADDEDENTRY']._serialized_start=1245
+  _globals['_SHEETCHANGE_ADDEDENTRY']._serialized_end=1309
+  _globals['_CAPTURESERVICE']._serialized_start=1312
+  _globals['_CAPTURESERVICE']._serialized_end=1544
 # @@protoc_insertion_point(module_scope)

@@ -128,6 +128,8 @@ class AttendRequest(_message.Message):
         """End the line and close the sheet."""
         ACTION_PAUSE: AttendRequest._Action.ValueType  # 4
         """Stop recording, and keep the sheet for when it is opened again."""
+        ACTION_LEAVE: AttendRequest._Action.ValueType  # 5
+        """The person has gone. End any line that is open, and tell this screen no more of them."""
 
     class Action(_Action, metaclass=_ActionEnumTypeWrapper): ...
     ACTION_UNSPECIFIED: AttendRequest.Action.ValueType  # 0
@@ -139,6 +141,8 @@ class AttendRequest(_message.Message):
     """End the line and close the sheet."""
     ACTION_PAUSE: AttendRequest.Action.ValueType  # 4
     """Stop recording, and keep the sheet for when it is opened again."""
+    ACTION_LEAVE: AttendRequest.Action.ValueType  # 5
+    """The person has gone. End any line that is open, and tell this screen no more of them."""
 
     OPEN_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int

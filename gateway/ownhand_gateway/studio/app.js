@@ -102,5 +102,6 @@ async function start() {
 
 session.addEventListener("change", () => session.kiosk && startKiosk(), { once: true });
 session.addEventListener("change", render);
+session.addEventListener("style", () => ["write", "letters"].includes(main.className) && render());
 addEventListener("hashchange", render);
 start();

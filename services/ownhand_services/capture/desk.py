@@ -51,6 +51,8 @@ class Desk:
         """The one on the screen. Nothing of any other is shown to it."""
         self._pad: Box | None = None
         """None while nothing is being recorded."""
+        self._unopened: Sheet | None = None
+        """One that the disk had no room for. It is tried again at each stroke."""
         self._strokes: dict[int, Stroke] = {}
         self._seen: dict[str, Contact] = {}
         """The latest contact on each tablet, by its path."""
@@ -119,11 +121,15 @@ class Desk:
             self._viewers.remove(viewer)
             viewer.send(None)
         if viewer is self._screen:
-            self._screen, self._enrolment = None, ""
-            self._pause()
+            self._screen = None
+            self._forget()
+
+    def _forget(self) -> None:
+        self._enrolment, self._strokes = "", {}
+        self._pause()
 
     def _pause(self) -> None:
-        self._pad = None
+        self._pad = self._unopened = None
         self._recorded.clear()
 
     def _command(self, viewer: Viewer, request: AttendRequest) -> None:
@@ -133,6 +139,9 @@ class Desk:
             self._open(request.open)
         elif request.action == AttendRequest.ACTION_PAUSE:
             self._pause()
+        elif request.action == AttendRequest.ACTION_LEAVE:
+            self._forget()
+            self._spool.finish_sheet()
         elif self._spool.sheet and self._spool.sheet.enrolment == self._enrolment:
             if request.action == AttendRequest.ACTION_UNDO:
                 self._remove(list(self._strokes)[-1:])
@@ -146,8 +155,9 @@ class Desk:
     def _open(self, sheet: Sheet) -> None:
         before, in_progress = self._spool.sheet, set(self._recorded)
         self._pause()
-        self._enrolment = sheet.enrolment
+        self._enrolment, self._unopened = sheet.enrolment, sheet
         self._spool.open_sheet(sheet)
+        self._unopened = None
         if self._spool.sheet == before:
             self._recorded = in_progress
         pad = sheet.pad
@@ -173,6 +183,8 @@ class Desk:
             self._recorded.discard(earlier)
             self._seen[tablet.path] = contact
             self._set_tablets(sorted(self.tablets, key=lambda other: other.path != tablet.path))
+            if self._unopened:
+                self._open(self._unopened)
             if self._pad and self._pad.holds(points[0].x / tablet.width, points[0].y / tablet.height):
                 self._recorded.add(contact)
         recorded = contact in self._recorded
@@ -191,6 +203,9 @@ class Desk:
             numbers = list(self._strokes)
             paths = [np.column_stack([stroke.x, stroke.y]) for stroke in self._strokes.values()]
             self._remove([numbers[index] for index in touched(paths, contact.path)])
+            return
+        if self._full and self._spool.waiting:
+            # A dot might still fit, and would take the warning off a line that has lost a stroke.
             return
         stroke = _stroke(contact.points, contact.has_pressure)
         number = self._spool.add(stroke)

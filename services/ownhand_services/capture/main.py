@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import grpc
+from prometheus_client import Gauge
 
 from ownhand.errors import OwnhandError
 from ownhand.pen import Mounting
@@ -22,7 +23,7 @@ from ownhand_services.capture.screens import HOST, CaptureService, websocket_ser
 from ownhand_services.capture.spool import Spool
 from ownhand_services.capture.uplink import Uplink
 from ownhand_services.runtime.serving import add_health_and_reflection
-from ownhand_services.runtime.telemetry import configure_logging
+from ownhand_services.runtime.telemetry import configure_logging, serve_metrics
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,8 @@ class Kiosk:
     mounting: Mounting
     grpc_port: int
     screen_port: int
+    metrics_host: str
+    metrics_port: int
 
 
 def run(kiosk: Kiosk, recording: BinaryIO | None = None) -> None:
@@ -50,6 +53,8 @@ def run(kiosk: Kiosk, recording: BinaryIO | None = None) -> None:
 
     connect().close()  # A bad address or certificate file should stop the service now, not its uplink later.
     with closing(Spool(kiosk.spool, kiosk.spool_bytes)) as spool:
+        _measure(spool)
+        serve_metrics(kiosk.metrics_host, kiosk.metrics_port)
         desk = Desk(spool)
         if recording:
             read_pen = Replay(desk, kiosk.mounting, recording).run
@@ -79,6 +84,12 @@ def run(kiosk: Kiosk, recording: BinaryIO | None = None) -> None:
         uplink_thread.join(2)
     if parts.failure:
         raise parts.failure
+
+
+def _measure(spool: Spool) -> None:
+    Gauge("ownhand_spool_messages", "Strokes and line ends not yet acknowledged.").set_function(lambda: spool.waiting)
+    Gauge("ownhand_spool_bytes", "Their size.").set_function(lambda: spool.size)
+    Gauge("ownhand_spool_limit_bytes", "The size at which strokes are turned away.").set(spool.limit)
 
 
 def _grpc_server(desk: Desk, kiosk: Kiosk) -> tuple[grpc.Server, int]:

@@ -37,15 +37,18 @@ class OpenSheet(NamedTuple):
 
 
 class Spool:
-    """One SQLite file, for one process. A stroke is on disk when `add` returns."""
+    """One SQLite file, for one process. A stroke is on disk when `add` returns.
+
+    `waiting` counts the unacknowledged messages, and `size` their bytes.
+    """
 
     def __init__(self, folder: Path, limit_bytes: int) -> None:
-        self._limit = limit_bytes
+        self.limit = limit_bytes
         self._changed = threading.Condition()
         self._db = _connect(folder)
         row = self._db.execute("SELECT id, enrolment, ticket, text FROM sheet").fetchone()
         self.sheet = OpenSheet(*row) if row else None
-        self.waiting, self._bytes = self._db.execute("SELECT count(*), total(length(message)) FROM outbox").fetchone()
+        self.waiting, self.size = self._db.execute("SELECT count(*), total(length(message)) FROM outbox").fetchone()
 
     def close(self) -> None:
         with self._changed:
@@ -70,7 +73,7 @@ class Spool:
     def add(self, stroke: Stroke) -> int:
         """Put a stroke on the open sheet and in the outbox, and give its number."""
         with self._transaction():
-            if self._bytes + stroke.ByteSize() > self._limit:
+            if self.size + stroke.ByteSize() > self.limit:
                 raise SpoolFullError
             number = self._post(StreamStrokesRequest(stroke=stroke))
             self._db.execute("INSERT INTO sheet_strokes VALUES (?, ?)", (number, stroke.SerializeToString()))
@@ -114,7 +117,7 @@ class Spool:
             query = "SELECT count(*), total(length(message)) FROM outbox WHERE number <= ?"
             count, size = self._db.execute(query, (number,)).fetchone()
             self._db.execute("DELETE FROM outbox WHERE number <= ?", (number,))
-            self.waiting, self._bytes = self.waiting - count, self._bytes - size
+            self.waiting, self.size = self.waiting - count, self.size - size
 
     def wipe(self) -> None:
         """Take what has been deleted off the disk too: until now the write-ahead log holds a copy."""
@@ -127,19 +130,19 @@ class Spool:
         data = message.SerializeToString()
         row = (message.enrolment, message.line_end.text if message.line_end.strokes else None, data)
         number = self._db.execute("INSERT INTO outbox (enrolment, line, message) VALUES (?, ?, ?)", row).lastrowid
-        self.waiting, self._bytes = self.waiting + 1, self._bytes + len(data)
+        self.waiting, self.size = self.waiting + 1, self.size + len(data)
         return number or 0
 
     @contextmanager
     def _transaction(self, synced: bool = True) -> Iterator[None]:
         with self._changed:
-            before = self.waiting, self._bytes
+            before = self.waiting, self.size
             try:
                 self._db.execute(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
                 with self._db:
                     yield
             except sqlite3.OperationalError as error:
-                self.waiting, self._bytes = before
+                self.waiting, self.size = before
                 if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                     raise SpoolFullError from error
                 raise

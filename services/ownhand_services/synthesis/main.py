@@ -12,12 +12,22 @@ from ownhand_services.synthesis.styles import Styles
 
 
 def warm() -> None:
-    for format in (*INK_FORMATS, *OUTPUTS):
-        Order.of(WriteRequest(format=format), "", builtin_style()).write(warming.TEXT, 0)
+    _warm_writing()
+    _warm_digits()
 
 
 def run(runtime: Runtime) -> None:
     styles = Styles(runtime)
-    warm()
+    _warm_writing()
+    warming.warm_without_waiting(_warm_digits)
     styles.keep_fresh()
     serve(runtime, {"SynthesisService": Synthesis(styles), "MergeService": Merging(styles), "DigitService": Digits()})
+
+
+def _warm_writing() -> None:
+    for format in (*INK_FORMATS, *OUTPUTS):
+        Order.of(WriteRequest(format=format), "", builtin_style()).write(warming.TEXT, 0)
+
+
+def _warm_digits() -> None:
+    Digits().warm()

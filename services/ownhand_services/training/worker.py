@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import grpc
+import numpy as np
 
+from ownhand.segmentation import Segmented
 from ownhand.style import learn
 from ownhand.v1.records_pb2 import JobRecord
 from ownhand.v1.segmentation_pb2_grpc import SegmentationServiceStub
@@ -139,7 +141,7 @@ class _Unwanted(BaseException):
 
 
 def warm() -> None:
-    learn(practice_lines())
+    learn([Segmented(ink, np.ones(len(ink.text), np.float32)) for ink in practice_lines()])
 
 
 def run(runtime: Runtime) -> None:

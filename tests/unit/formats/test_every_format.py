@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ownhand.errors import InkError, OwnhandError
 from ownhand.formats import OUTPUTS, encode, output_for, parse, read_inks, stream
 from ownhand.ink import Ink, Stroke
+from ownhand.layout import Document
 
 TURNS = np.linspace(0, 3000, 50_000)
 INKS = {
@@ -113,3 +114,15 @@ def test_files_from_real_programs(data, name, strokes):
 def test_a_damaged_first_line_spoils_only_itself():
     bad, good = parse(b"1, 2]}]}\n" + encode(INKS["one point"], "jsonl"))
     assert str(bad).startswith("line 1: ") and good.text == "."
+
+
+@pytest.mark.parametrize("format", ["xopp", "json"])
+def test_a_saved_page_is_drawn_where_it_was_on_its_paper(format):
+    page = Document((Ink.from_strokes([Stroke([20, 190], [100, 100])]),), 210.0, 297.0)
+    (ink,) = parse(encode(page, format))
+    assert encode(ink, "svg") == encode(page, "svg")
+
+
+def test_ink_past_the_edge_of_its_paper_gets_a_sheet_that_holds_it():
+    (ink,) = parse(encode(Document((Ink.from_strokes([Stroke([20, 190], [10, 10])]),), 100, 100), "xopp"))
+    assert b'width="176.0mm"' in encode(ink, "svg")

@@ -1,9 +1,8 @@
 // A segmented line in colour, with a handle on each boundary between letters (Wang et al. §2.2.1).
 
 import { h, put, svg } from "../lib/dom.js";
-import { bounds, outline } from "./draw.js";
+import { bounds, colour, colouredLetters, runsOf } from "./draw.js";
 
-const COLOURS = 5;
 /** Pixels: round the ink, and below it for the handles and the letters' names. */
 const [MARGIN, FOOT] = [14, 46];
 const HANDLE_PIXELS = 18;
@@ -19,18 +18,6 @@ function spread(places) {
     }
   }
   return xs;
-}
-
-/** The stretches of each stroke that belong to one character. */
-function runsOf(strokes) {
-  const runs = [];
-  for (const stroke of strokes) {
-    stroke.char.forEach((char, i) => {
-      if (i && char === stroke.char[i - 1]) runs.at(-1).to++;
-      else runs.push({ stroke, char, from: i, to: i + 1 });
-    });
-  }
-  return runs;
 }
 
 /** The line's points in the order of its text: the most that can be, which leaves out late dots and bars. */
@@ -71,8 +58,9 @@ export function boundaryEditor(ink, save, signal) {
     left + (scale * (points[k - 1].x + points[k].x)) / 2,
     top + (scale * (points[k - 1].y + points[k].y)) / 2,
   ];
+  const neighbours = (a, b) => a < b && text.slice(a + 1, b).every((character) => character === " ");
   const cuts = points.flatMap((_, k) =>
-    k && charAt(k) === charAt(k - 1) + 1 ? [{ k, before: charAt(k - 1), after: charAt(k) }] : [],
+    k && neighbours(charAt(k - 1), charAt(k)) ? [{ k, before: charAt(k - 1), after: charAt(k) }] : [],
   );
 
   /** Each of its two letters keeps at least a point. */
@@ -148,13 +136,7 @@ export function boundaryEditor(ink, save, signal) {
 
   function draw() {
     letters.setAttribute("transform", `translate(${left} ${top}) scale(${scale})`);
-    const colour = (char) => (char < 0 ? "c-none" : `c${char % COLOURS}`);
-    put(
-      letters,
-      runsOf(ink.strokes).map(({ stroke, char, from, to }) =>
-        svg("path", { class: colour(char), d: outline(stroke, Math.max(from - 1, 0), to) }),
-      ),
-    );
+    put(letters, colouredLetters(ink.strokes));
     const middles = text.map((_, char) => points.filter((_, k) => charAt(k) === char).map(({ x }) => x));
     const name = (xs, char) =>
       svg(

@@ -13,6 +13,27 @@ export function outline({ x, y }, from = 0, to = x.length) {
 
 export const path = (stroke) => svg("path", { d: outline(stroke) });
 
+/** The stretches of each stroke that belong to one character. */
+export function runsOf(strokes) {
+  const runs = [];
+  for (const stroke of strokes) {
+    stroke.char.forEach((char, i) => {
+      if (i && char === stroke.char[i - 1]) runs.at(-1).to++;
+      else runs.push({ stroke, char, from: i, to: i + 1 });
+    });
+  }
+  return runs;
+}
+
+const COLOURS = 5;
+export const colour = (char) => (char < 0 ? "c-none" : `c${char % COLOURS}`);
+
+/** Segmented strokes, with each letter in another colour than its neighbours. */
+export const colouredLetters = (strokes) =>
+  runsOf(strokes).map(({ stroke, char, from, to }) =>
+    svg("path", { class: colour(char), d: outline(stroke, Math.max(from - 1, 0), to) }),
+  );
+
 export function bounds(strokes) {
   let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
   for (const { x, y } of strokes) {

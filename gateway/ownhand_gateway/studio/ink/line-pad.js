@@ -68,14 +68,11 @@ export class LinePad extends EventTarget {
     else tablet.act("clear");
   }
 
-  /** Stop taking ink, and give the browser's strokes with time from their start, or null if the service has them. */
+  /** Stop taking ink, and give the browser's strokes, or null if the service has them. */
   close() {
-    const { strokes } = this.#pad;
     this.#sheet = null;
     tab.set("draft", null);
-    return this.#own
-      ? strokes.map((stroke) => ({ ...stroke, t: stroke.t.map((t) => Math.round(t - strokes[0].t[0])) }))
-      : null;
+    return this.#own ? this.#pad.strokes : null;
   }
 
   #ownChanged() {
@@ -98,8 +95,10 @@ export class LinePad extends EventTarget {
     else tablet.act("pause");
   }
 
-  #penMoved({ points = {}, begins, erasing }) {
+  #penMoved({ points = {}, begins, ends, erasing }) {
     if (erasing || this.#own) return;
+    // A stroke that is turned away must not look as if it were kept.
+    if (ends && tablet.status?.spool_full) return this.#redraw();
     if (begins || !this.#moving) this.#moving = { x: [], y: [] };
     this.#moving.x.push(...(points.x ?? []));
     this.#moving.y.push(...(points.y ?? []));

@@ -8,6 +8,8 @@ import { go, session } from "./session.js";
 import { tablet } from "./tablet.js";
 
 const WARNING_SECONDS = 20;
+/** The key loses its enrolment after half an hour without a line, and a person may spend that long on Write. */
+const RENEW_MS = 300_000;
 
 // Remembered, so that a reload or a restored tab does not give the last person's screen more time.
 let lastActive = tab.get("active") ?? Date.now();
@@ -20,11 +22,9 @@ export function stillHere() {
 /** End the person's visit. A line that they left unfinished is still sent. */
 export function reset() {
   const enrolment = session.lesson?.enrolment;
-  if (enrolment) {
-    const draft = tab.get("draft");
-    if (draft?.strokes.length) outbox.add(enrolment, draft);
-    tablet.act("finish");
-  }
+  const draft = tab.get("draft");
+  if (enrolment && draft?.strokes.length) outbox.add(enrolment, draft);
+  tablet.act("leave");
   go("enrol");
   session.forget();
   if (enrolment) end(enrolment.name);
@@ -57,7 +57,7 @@ function tick() {
       ]);
     }
     warning.querySelector("p").textContent =
-      `This screen clears for the next person in ${left} s. What you wrote is kept.`;
+      `This screen clears for the next person in ${left} s. Your finished lines are kept.`;
   }
 }
 
@@ -73,4 +73,5 @@ export function startKiosk() {
   );
   tick();
   setInterval(tick, 500);
+  setInterval(() => session.lesson?.refresh().catch(() => {}), RENEW_MS);
 }

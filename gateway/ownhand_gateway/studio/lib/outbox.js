@@ -1,20 +1,29 @@
 // Lines written with the browser's own pen, kept until the gateway has them.
 
 import * as api from "./api.js";
-import { tab } from "./saved.js";
+import { device, tab } from "./saved.js";
 
 const RETRY_MS = 1500;
 
 /** Fires "line" with {enrolment, line}, and "status". */
 class Outbox extends EventTarget {
   problem = "";
-  #lines = tab.get("outbox") ?? [];
+  #shelf = tab;
+  #lines = [];
   #sending = false;
 
-  add({ name, ticket }, ink) {
-    this.#lines.push({ name, ticket, ink, request_id: api.requestId() });
-    tab.set("outbox", this.#lines);
-    this.send();
+  /** Send what an earlier page left. Nobody is asked before a kiosk restarts, so its lines outlast the tab. */
+  start(onKiosk) {
+    this.#shelf = onKiosk ? device : tab;
+    this.#lines = this.#shelf.get("outbox") ?? [];
+    this.#send();
+  }
+
+  add({ name, ticket }, { text, strokes }) {
+    const timed = strokes.map((stroke) => ({ ...stroke, t: stroke.t.map((t) => Math.round(t - strokes[0].t[0])) }));
+    this.#lines.push({ name, ticket, ink: { text, strokes: timed }, request_id: api.requestId() });
+    this.#shelf.set("outbox", this.#lines);
+    this.#send();
   }
 
   get size() {
@@ -25,7 +34,7 @@ class Outbox extends EventTarget {
     return this.#lines.filter(({ name }) => name === enrolment).map(({ ink }) => ink.text);
   }
 
-  async send() {
+  async #send() {
     if (this.#sending) return;
     this.#sending = true;
     while (this.#lines.length) {
@@ -40,7 +49,7 @@ class Outbox extends EventTarget {
       if (line) {
         this.problem = "";
         this.#lines.shift();
-        tab.set("outbox", this.#lines);
+        this.#shelf.set("outbox", this.#lines);
         this.dispatchEvent(new CustomEvent("line", { detail: { enrolment: name, line } }));
       }
       this.dispatchEvent(new Event("status"));

@@ -1,4 +1,4 @@
-// What the browser remembers. A person's things last only as long as the tab; a kiosk's pairing outlasts it.
+// What the browser remembers. A person's things last only as long as the tab; a kiosk's pairing and unsent lines outlast it.
 
 function shelf(storage) {
   return {

@@ -9,7 +9,7 @@ import { tablet } from "./tablet.js";
 /** Everything of one person that the tab remembers. */
 const PERSONAL = ["enrolment", "prompt", "draft", "note", "job"];
 
-/** Fires "change" when the whole page must be drawn again. */
+/** Fires "change" when the whole page must be drawn again, and "style" when the writer has a new one. */
 class Session extends EventTarget {
   scopes = null;
   /** {port, idleSeconds} on a kiosk. */
@@ -38,10 +38,10 @@ class Session extends EventTarget {
     this.scopes = scopes;
     this.catalog = await api.get("catalog");
     if (this.kiosk?.port && !tablet.paired) await tablet.pair(secret, this.kiosk.port);
-    outbox.send();
     await this.#listWriters();
     const name = tab.get("enrolment");
     const enrolment = name && (await api.get(name).catch((error) => (error.final ? null : Promise.reject(error))));
+    outbox.start(forKiosk);
     await (enrolment ? this.adopt(enrolment) : this.forget());
   }
 
@@ -62,6 +62,14 @@ class Session extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
+  async refreshWriter() {
+    const before = this.writer;
+    const now = before && (await api.get(before.name));
+    if (this.writer !== before || now?.style === before?.style) return;
+    this.writer = now;
+    this.dispatchEvent(new Event("style"));
+  }
+
   /** Leave nothing of the person in the page. */
   forget() {
     this.#clear();
@@ -71,7 +79,7 @@ class Session extends EventTarget {
   async deleteWriter() {
     const { name } = this.writer;
     tablet.act("clear");
-    tablet.act("finish");
+    tablet.act("leave");
     await api.remove(name);
     this.writers = this.writers.filter((writer) => writer.name !== name);
     this.forget();

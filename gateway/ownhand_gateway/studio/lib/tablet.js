@@ -61,9 +61,9 @@ class Tablet extends EventTarget {
     this.#socket?.send(JSON.stringify({ open: sheet }));
   }
 
-  /** "undo", "clear", "finish" or "pause". */
+  /** "undo", "clear", "finish", "pause" or "leave". */
   act(action) {
-    if (action === "finish" || action === "pause") this.#sheet = null;
+    if (action !== "undo" && action !== "clear") this.#sheet = null;
     this.#socket?.send(JSON.stringify({ action: `ACTION_${action.toUpperCase()}` }));
   }
 }

@@ -9,8 +9,8 @@ const STATEMENT =
 
 const POINTS = [
   ["pen", "Copy a few short lines", "Write as you always do. Six lines give a first result."],
-  ["clock", "See it write", "Training takes moments. More lines make it more like you."],
-  ["lock", "It stays yours", "Strike out any letter, or delete everything, whenever you like."],
+  ["clock", "See it write", "The more lines you copy, the more it is like you."],
+  ["lock", "It stays yours", "Strike out a letter, or delete it all, at any time."],
 ];
 
 export function consent() {

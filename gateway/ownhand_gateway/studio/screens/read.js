@@ -1,13 +1,15 @@
 // Write anything, and see it read, with the perceptual codes that it is built from.
 
-import { bounds, outline, picture } from "../ink/draw.js";
+import { bounds, colouredLetters, outline, picture } from "../ink/draw.js";
 import { Pad } from "../ink/pad.js";
 import * as api from "../lib/api.js";
+import { controlsFor } from "../lib/controls.js";
 import { button, h, icon, notice, put, sentence, svg } from "../lib/dom.js";
 
 const PAUSE_MS = 500; // after the pen lifts, before the ink is read
 const MODES = [
   ["text", "Words"],
+  ["letters", "Letters"],
   ["digits", "Digits"],
   ["character", "One character"],
 ];
@@ -30,7 +32,8 @@ const percent = (share) => (share < 0.01 ? "<1%" : `${Math.round(share * 100)}%`
 export function read(signal) {
   const pad = new Pad("Write a word, a number or a character", signal);
   const [reading, built] = [h("section.card.reading", { "aria-live": "polite" }), h("section.card.built")];
-  let [mode, timer, asking] = [MODES[0][0], 0, new AbortController()];
+  const settings = { mode: "text" };
+  let [timer, asking] = [0, new AbortController()];
 
   function fill(card, title, ...content) {
     put(card, h("header", {}, h("h2", {}, title)), content);
@@ -47,6 +50,8 @@ export function read(signal) {
   function update() {
     asking.abort();
     asking = new AbortController();
+    const { mode } = settings;
+    words.disabled = mode !== "text";
     undo.disabled = clear.disabled = !pad.strokes.length;
     if (!pad.strokes.length) {
       fill(reading, "Reading", h("p.placeholder", {}, "What Ownhand reads appears here."));
@@ -59,40 +64,46 @@ export function read(signal) {
       return;
     }
     const ink = { strokes: pad.strokes };
+    const lexicon = mode === "text" ? words.value.split(/[\s,;]+/).filter(Boolean) : [];
     timer = setTimeout(() => {
-      ask(reading, "Reading", "recognize", { ink, mode, best: 4 }, readings);
+      ask(reading, "Reading", "recognize", { ink, mode, lexicon, best: 4 }, (found) => readings(found, ink));
       ask(built, "Perceptual codes", "analyze", { ink }, analysis);
     }, PAUSE_MS);
   }
 
   const wait = () => clearTimeout(timer);
-  function choose(chosen) {
-    mode = chosen;
+  function changed() {
     wait();
     update();
   }
 
   const undo = button("", () => pad.undo(), icon("undo"), "Undo");
   const clear = button("", () => pad.set([]), icon("clear"), "Clear");
-  const option = ([value, label]) =>
-    h(
-      "label",
-      {},
-      h("input", { type: "radio", name: "mode", checked: value === mode, onchange: () => choose(value) }),
-      label,
-    );
-  const modes = h(".segmented", { role: "radiogroup", "aria-label": "Read as" }, MODES.map(option));
+  const modes = controlsFor(settings, changed).segmented("mode", "Read as", MODES);
+  const words = h("input.lexicon", {
+    "aria-label": "Only these words",
+    placeholder: "Only these words…",
+    spellcheck: "false",
+    oninput: changed,
+  });
   pad.element.addEventListener("pointerdown", (event) => event.defaultPrevented && wait());
-  pad.addEventListener("change", () => choose(mode));
+  pad.addEventListener("change", changed);
   signal.addEventListener("abort", () => [wait(), asking.abort()]);
   update();
   return [
-    h("section.card.writing", {}, pad.element, h(".toolbar", {}, undo, clear, modes)),
+    h("section.card.writing", {}, pad.element, h(".toolbar", {}, undo, clear, words, modes)),
     h(".findings", {}, reading, built),
   ];
 }
 
-function readings({ text, problem, readings: all }) {
+/** The ink, cut into the letters of a reading. */
+function lettersOf({ strokes }, { char }) {
+  let at = 0;
+  const cut = strokes.map((stroke) => ({ ...stroke, char: char.slice(at, (at += stroke.x.length)) }));
+  return h(".read-letters", {}, put(picture(strokes, "The letters that were read"), colouredLetters(cut)));
+}
+
+function readings({ text, problem, readings: all }, ink) {
   const row = ({ text: other, probability }) =>
     h(
       "li",
@@ -102,6 +113,7 @@ function readings({ text, problem, readings: all }) {
       h("small", {}, percent(probability)),
     );
   return [
+    all[0]?.char.length > 0 && lettersOf(ink, all[0]),
     text && h("p.read-text", {}, text),
     problem && notice("warn", sentence(problem)),
     h("ul", { "aria-label": "Readings, best first" }, all.map(row)),

@@ -16,6 +16,12 @@ export async function startTraining() {
   if (session.writer !== writer) return;
   tab.set("job", job.name);
   go("train");
+  adoptResult(job.name).catch(() => {});
+}
+
+/** The person may leave the screen before their style is ready. */
+async function adoptResult(name) {
+  for await (const job of api.stream(`${name}:watch`)) if (job.style) await session.refreshWriter();
 }
 
 export function train(signal) {
@@ -69,7 +75,7 @@ function stopped(card, reason, again) {
 }
 
 async function succeeded(card, { style, report }, signal) {
-  session.writer = await api.get(session.writer.name, signal);
+  await session.refreshWriter();
   const writes = session.kiosk || session.can("write");
   const strokes =
     writes && (await api.post("write", { text: NEW_SENTENCE, style, format: "ink" }, signal)).pages[0].strokes;

@@ -5,11 +5,14 @@ import * as api from "../lib/api.js";
 import { button, chips, count, empty, h, icon, notice, put, saveFile, select, sentence, svg } from "../lib/dom.js";
 import { tab } from "../lib/saved.js";
 import { go, session } from "../lib/session.js";
-import { DEFAULTS, requestFrom, settingsPanel, styles } from "./write-settings.js";
+import { DEFAULTS, penWidth, requestFrom } from "./write-request.js";
+import { settingsPanel, styles } from "./write-settings.js";
 
 const OPENING = "Dear Sam,\nThank you for the lovely evening. Come and see us again soon!";
 const TYPING_MS = 450;
 const MOST_PAGES = 3; // shown; a download has them all
+/** The settings that change how the ink is drawn, and not the ink. */
+const OF_THE_PEN = ["color", "width", "background", "dpi", "speed", "pen_up", "pen_down", "feed"];
 const FORMATS = {
   svg: "SVG, for plotters",
   "svg-ink": "SVG, as ink",
@@ -22,6 +25,8 @@ const FORMATS = {
   json: "Ink JSON",
   jsonl: "Ink JSON lines",
 };
+
+const borrowing = (characters) => characters && h("p", {}, "Borrowed, as you have not written them: ", chips(characters));
 
 export function write(signal) {
   const offered = styles().map(([style]) => style);
@@ -38,6 +43,7 @@ export function write(signal) {
 
   const [sheets, message] = [h(".sheets", { tabindex: 0, "aria-label": "Preview" }), h(".message", { role: "status" })];
   let [table, shown, skip, timer, fetching] = [null, [], () => {}, 0, new AbortController()];
+  let writtenSize = settings.x_height;
 
   /** The first note of a merge is written as a batch's first text is, so the preview is what will be printed. */
   async function firstNote(request, abort) {
@@ -51,7 +57,7 @@ export function write(signal) {
   async function preview(animated) {
     fetching.abort();
     const { signal: abort } = (fetching = new AbortController());
-    const request = { ...requestFrom(settings), format: "ink" };
+    const request = { ...requestFrom(settings), pen: {}, format: "ink" };
     download.disabled = !settings.text.trim();
     if (download.disabled)
       return [put(message), put(sheets, h("p.placeholder", {}, "Type something, and it is written here."))];
@@ -65,8 +71,9 @@ export function write(signal) {
     }
   }
 
-  function show({ pages, width, height, borrowed, notes }) {
+  function show({ pages, width, height, x_height, borrowed, notes }) {
     skip();
+    writtenSize = x_height;
     shown = pages.slice(0, MOST_PAGES);
     const sheet = ({ strokes, text }) =>
       svg(
@@ -82,12 +89,14 @@ export function write(signal) {
       message,
       notes && h("p", {}, `The first of ${count(notes, "note")}.`),
       pages.length > MOST_PAGES && h("p", {}, `The first ${MOST_PAGES} of ${pages.length} pages.`),
-      borrowed && h("p", {}, "Borrowed, as you have not written them: ", chips(borrowed)),
+      x_height < settings.x_height - 0.05 && h("p", {}, `Shrunk to ${x_height.toFixed(1)} mm to fit.`),
+      borrowing(borrowed),
     );
   }
 
   function showPen() {
-    Object.assign(sheets.style, { color: settings.color, strokeWidth: settings.width });
+    Object.assign(sheets.style, { color: settings.color, strokeWidth: penWidth(settings, writtenSize) });
+    sheets.style.setProperty("--sheet", settings.background || "#fff");
   }
 
   function replay() {
@@ -100,7 +109,7 @@ export function write(signal) {
 
   function changed(name) {
     tab.set("note", settings);
-    if (name === "color" || name === "width") return showPen();
+    if (OF_THE_PEN.includes(name)) return showPen();
     clearTimeout(timer);
     timer = setTimeout(() => preview(["text", "style", "seed"].includes(name)), name === "text" ? TYPING_MS : 40);
   }
@@ -110,15 +119,18 @@ export function write(signal) {
     const { extension } = session.catalog.formats.find(({ name }) => name === settings.format);
     if (!table) return saveFile(await api.file("write", { ...request, text: settings.text }), `ownhand${extension}`);
     const [parts, bar] = [[], h("progress", { "aria-label": "Notes written" })];
-    let name;
+    let last;
     put(message, bar);
-    for await (const step of api.stream("merge", { ...request, template: settings.text, table: table.data }, signal)) {
-      parts.push(Uint8Array.from(atob(step.data), (character) => character.charCodeAt(0)));
-      Object.assign(bar, { max: step.notes, value: step.done });
-      name = step.file_name;
+    try {
+      for await (last of api.stream("merge", { ...request, template: settings.text, table: table.data }, signal)) {
+        parts.push(Uint8Array.from(atob(last.data), (character) => character.charCodeAt(0)));
+        Object.assign(bar, { max: last.notes, value: last.done });
+      }
+    } catch (error) {
+      return put(message, notice("warn", sentence(error.message)));
     }
-    saveFile(new Blob(parts), name);
-    put(message, notice("good", `${count(bar.max, "note")} written.`));
+    saveFile(new Blob(parts), last.file_name);
+    put(message, notice("good", `${count(last.notes, "note")} written.`), borrowing(last.borrowed));
   }
 
   const set = (name, value) => {

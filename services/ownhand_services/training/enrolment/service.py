@@ -146,7 +146,8 @@ class EnrolmentService:
             found = ink and self._segmentation.Segment(SegmentRequest(ink=ink), **call.onward())
         except grpc.RpcError as failure:
             error = ApiError.from_rpc(failure, "the segmentation service")
-            if error.code != grpc.StatusCode.INVALID_ARGUMENT:
+            # Ink that breaks the segmenter would break it again, and hold up every later person at that kiosk.
+            if error.code not in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.INTERNAL):
                 raise error from None
             line.problem = str(error).removeprefix("ink: ")
             return {}
