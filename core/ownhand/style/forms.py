@@ -18,6 +18,8 @@ START, LANDMARK, LATE, DOT = 1, 2, 4, 8
 MODES = 3
 POINT_UNIT, MODE_UNIT = 1 / 1024, 1 / 256
 MAX_FORM_POINTS = 400
+BAR_ROOM = 0.3
+"""X-heights of a crossbar, each side of its stem, that a neighbour keeps clear of."""
 
 FORM = np.dtype(
     [(name, np.int32) for name in ("character", "previous", "following", "entry", "exit", "origin", "subclass")]
@@ -108,4 +110,16 @@ def edges(forms: Forms) -> tuple[Floats, Floats]:
     allowed = np.array([(1.5, 0.6) if c.islower() else (0.3, 0.1) if c.isupper() else (0, 0) for c in map(chr, codes)])
     below, above = allowed[which][forms.owners].T
     overhang = below * (y - 0.1).clip(0) + above * (-1.1 - y).clip(0)
-    return forms.extent(x + overhang)[0], forms.extent(x - overhang)[1]
+    stems = (forms.flags & LATE == 0) & ~crossbars(forms)
+    left, right = forms.extent(x + overhang, stems)[0] - BAR_ROOM, forms.extent(x - overhang, stems)[1] + BAR_ROOM
+    return np.maximum(forms.extent(x + overhang)[0], left), np.minimum(forms.extent(x - overhang)[1], right)
+
+
+def crossbars(forms: Forms) -> Bools:
+    """The points of the flat strokes across a t or an f, whenever they were written."""
+    strokes = forms.stroke_bounds
+    starts = strokes[:-1]
+    width, height = (np.maximum.reduceat(forms.points, starts) - np.minimum.reduceat(forms.points, starts)).T
+    flat = np.repeat(height < 0.6 * width, np.diff(strokes))
+    has_stem = forms.count(~flat & (forms.flags & LATE == 0)) > 0
+    return flat & (has_stem & np.isin(forms.table["character"], (ord("t"), ord("f"))))[forms.owners]

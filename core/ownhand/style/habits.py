@@ -23,7 +23,7 @@ class Habits:
     slant_spread: float = _habit(0.04, 0, 0.15)
     slope: float = _habit(0.0, -0.07, 0.07)
     """How a word's own baseline falls, against the line."""
-    slope_spread: float = _habit(0.015, 0, 0.04)
+    slope_spread: float = _habit(0.015, 0, 0.025)
     size_spread: float = _habit(0.04, 0, 0.08)
     """Of the logarithm of a word's size."""
     stretch_spread: float = _habit(0.04, 0, 0.1)

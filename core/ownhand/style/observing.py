@@ -11,6 +11,10 @@ from ownhand.style.runs import Runs
 
 PRIOR_WEIGHT = 3
 """Observations that the usual value counts as."""
+SPREAD_WEIGHT = 25
+"""The same for a spread, which takes many more observations to measure."""
+UNSHRINK = 1.5
+"""Each word's slant was drawn towards the hand's while it was measured; this gives its spread back."""
 
 
 def observe_habits(runs: Runs, rules: Rules, forms: Forms, gap_spread: float) -> Habits:
@@ -26,7 +30,7 @@ def observe_habits(runs: Runs, rules: Rules, forms: Forms, gap_spread: float) ->
     double_t = (forms.table["character"] == ord("t")) & (forms.table["following"] == ord("t"))
     return Habits.within_range(
         slant=np.average(rules.slant, weights=rules.letters),
-        slant_spread=_spread(rules.slant, usual.slant_spread),
+        slant_spread=_spread(UNSHRINK * rules.slant, usual.slant_spread),
         slope=np.average(slope, weights=rules.letters),
         slope_spread=_spread(slope, usual.slope_spread),
         size_spread=_spread(np.log(rules.x_height / line_size)[in_lines], usual.size_spread),
@@ -44,7 +48,7 @@ def _spread(values: Floats, usual: float) -> float:
     if len(values) < 2:
         return usual
     measured = 1.48 * np.median(np.abs(values - np.median(values)))
-    return float((len(values) * measured + PRIOR_WEIGHT * usual) / (len(values) + PRIOR_WEIGHT))
+    return float((len(values) * measured + SPREAD_WEIGHT * usual) / (len(values) + SPREAD_WEIGHT))
 
 
 def _share(outcomes: Bools, usual: float) -> float:

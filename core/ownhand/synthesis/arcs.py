@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ownhand.arrays import Floats, kernel
+from ownhand.arrays import Floats, step
 
 Complexes = NDArray[np.complexfloating[Any, Any]]
 
@@ -23,7 +23,7 @@ ANGLE_WEIGHT, GAP_WEIGHT = 2.0, 300.0
 ITERATIONS = 2
 
 
-@kernel
+@step
 def bend(z: Complexes, anchor: int, end: int, change: Floats, keep: bool) -> tuple[complex, complex]:
     """The piece's chord under `change`, and the same with each step weighted by how far along it is.
 
@@ -35,16 +35,16 @@ def bend(z: Complexes, anchor: int, end: int, change: Floats, keep: bool) -> tup
     chord, moment, before = 0j, 0j, z[anchor]
     for k in range(steps):
         i = anchor + way * (k + 1)
-        step, before = (z[i] - before) * turn, z[i]
-        chord += step
-        moment += step * ((k + 0.5) / steps)
+        move, before = (z[i] - before) * turn, z[i]
+        chord += move
+        moment += move * ((k + 0.5) / steps)
         turn *= more
         if keep:
             z[i] = z[anchor] + chord
     return chord, moment
 
 
-@kernel
+@step
 def solve_join(z: Complexes, tail: int, last: int, head: int, turn: float, change: Floats, work: Floats) -> float:
     """Fill `change` (2, 3) for the tail and the head so as to minimise eq. 18, and return that energy.
 

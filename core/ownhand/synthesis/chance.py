@@ -10,8 +10,8 @@ LIFT_DRAW, FORM_DRAW, MARK_DRAW, PROMPT_DRAW, ORDER_DRAW, KIND_DRAW, BAR_DRAW = 
 GAP_NOISE, SIZE_NOISE, STRETCH_NOISE, SLANT_NOISE, SLOPE_NOISE, DRIFT_NOISE, SPACE_NOISE = range(7)
 """Gaussian. The last six are read from a word's first token."""
 BEND_NOISE = 7
-"""Five columns: the slight bending of every letter."""
-SHAPE_NOISE = BEND_NOISE + 5
+"""Six columns: a letter's width, height, bow, twist, lean and rise."""
+SHAPE_NOISE = BEND_NOISE + 6
 """`MODES` columns: b of eq. 9, in standard deviations."""
 
 

@@ -5,44 +5,66 @@ fitting forms, with Gumbel noise on their costs, draws forms that suit their nei
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ownhand.arrays import Bools, Floats, Ints, kernel
+from ownhand.arrays import Bools, Floats, Ints, kernel, step
 from ownhand.characters import ALPHABET
 from ownhand.style.forms import EDGE, JOIN, LIFT
-from ownhand.style.habits import LIFT_CHANCE, PAIR_UNIT
+from ownhand.style.habits import JOIN_GAP, LIFT_CHANCE, PAIR_UNIT
 from ownhand.synthesis.chance import FORM_DRAW, LIFT_DRAW
 from ownhand.synthesis.repertoire import Repertoire
 from ownhand.synthesis.spelling import GLYPH, LETTER, TOUCHES
 
 SHORTLIST = 10
-# Costs are negative log-probabilities.
-WRONG_END = np.array([[0.0, 2.2, 7.0], [2.2, 0.0, 5.0], [5.0, 5.0, 0.0]])
-"""[wanted, as written], for EDGE, LIFT and JOIN."""
-OTHER_NEIGHBOUR, OTHER_KIND_OF_NEIGHBOUR = 0.9, 1.8
-WRITTEN_TOGETHER = -1.0
-"""For two forms that the person wrote one after the other."""
-BROKEN_JOIN, LOOSE_LIGATURE = 3.0, 1.5
-HEIGHT_COST, ANGLE_COST = 9.0, 1.6
-"""For each square x-height, and square radian, between a tail and a head."""
-CROSSING_COST = 3.0
-"""For each x-height that a bar reaches into a tall neighbour that it did not have when written."""
-REPEAT_COST, REPEAT_MEMORY = 2.5, 60
-"""For a form that was just used, fading over that many characters."""
-MIXED_SUBCLASSES = 1.0
-"""Between the two letters of a double."""
-FORM_NOISE, SUBCLASS_NOISE = 0.75, 0.35
-"""Scales of the noise on each form, and of that shared by a subclass."""
+REPEAT_MEMORY = 60
+"""Characters over which the cost of a repeat fades."""
+LOOSE_LIGATURE = 1.5
+"""The cost of a ligature that joins nothing."""
+CROWDED = 0.12
+"""X-heights by which two joined letters may stand closer than usual at no cost."""
+
+
+class Costs(NamedTuple):
+    """Negative log-probabilities."""
+
+    oddness: float = 1.3
+    """Times the form's own cost."""
+    other_edge: float = 2.2
+    """For a form from the edge of a word inside one, or the reverse."""
+    other_join: float = 4.0
+    """For a form that was joined where a lift is wanted, or the reverse."""
+    other_neighbour: float = 1.3
+    """Twice this if the neighbour that it had is also of another kind."""
+    written_together: float = -1.0
+    """For two forms that the person wrote one after the other."""
+    broken_join: float = 3.0
+    height: float = 10.0
+    """For each square x-height between a tail and a head."""
+    angle: float = 1.8
+    """For each square radian between them."""
+    crowding: float = 25.0
+    """For each square x-height by which joined letters would stand too close."""
+    size: float = 3.0
+    """For each square x-height by which two neighbours stray differently from their usual heights."""
+    crossing: float = 3.0
+    """For each x-height that a bar reaches over a neighbour that is more in its way than the one it had."""
+    repeat: float = 2.0
+    """For a form that was just used."""
+    mixed_subclasses: float = 1.0
+    """Between the two letters of a double."""
+    form_noise: float = 0.85
+    subclass_noise: float = 0.3
+    """Shared by a subclass throughout a word, which so keeps to one kind of z."""
 
 
 def _unlikeness(kinds: tuple[str, ...]) -> Floats:
     """(characters + 1)², the last row and column being for no neighbour."""
     kind = np.array([next((i for i, letters in enumerate(kinds) if c in letters), -1) for c in ALPHABET])
     table = np.zeros((len(ALPHABET) + 1,) * 2)
-    table[:-1] = OTHER_KIND_OF_NEIGHBOUR
-    table[:-1, :-1][kind[:, None] == kind] = OTHER_NEIGHBOUR
+    table[:-1] = 2
+    table[:-1, :-1][kind[:, None] == kind] = 1
     np.fill_diagonal(table, 0)
     return table
 
@@ -50,11 +72,11 @@ def _unlikeness(kinds: tuple[str, ...]) -> Floats:
 # Letters that the pen leaves alike, and that it enters alike.
 UNLIKE_PREVIOUS = _unlikeness(("obvw", "r", "gjyzq", "tf", "sp", "adhiklmnux", "ce"))
 UNLIKE_FOLLOWING = _unlikeness(("acdgoq", "e", "iuwyjp", "mnvxz", "bfhkl", "t", "rs"))
-TALL = np.array([c in "bdfhklt" or c.isupper() or c.isdigit() for c in ALPHABET] + [False])
+IN_THE_WAY = np.array([1 if c in "bdfhklt" or c.isupper() or c.isdigit() else 0.4 for c in ALPHABET] + [0])
 GUMBEL = -np.log(-np.log((np.arange(1024) + 0.5) / 1024))
 
 
-@kernel
+@step
 def scrambled(key: int) -> int:
     """Ten well-mixed bits of a key below 2**31."""
     key = (key * 0x2C1B3C6D) & 0x7FFFFFFF
@@ -63,18 +85,22 @@ def scrambled(key: int) -> int:
 
 
 @kernel
-def choose_forms(hand: Repertoire, tokens: Ints, draws: Floats, strictness: float) -> tuple[Ints, Bools]:
+def choose_forms(hand: Repertoire, tokens: Ints, draws: Floats, costs: Costs) -> tuple[Ints, Bools]:
     """Each token's form (-1 for white space), and whether it is to be joined to the one before."""
     n, facts = len(tokens), hand.facts
-    chosen, joined = np.full(n, -1), np.zeros(n, np.bool_)
-    wanted = np.zeros(n + 1, np.int64)  # how each token is entered
-    for i in range(1, n):
-        if tokens[i - 1, GLYPH] >= 0 and tokens[i, GLYPH] >= 0:
+    chosen, joined = np.empty(n, np.int64), np.empty(n, np.bool_)
+    wanted = np.empty(n + 1, np.int64)  # how each token is entered
+    wanted[n] = EDGE
+    for i in range(n):
+        chosen[i], joined[i], wanted[i] = -1, False, EDGE
+        if i and tokens[i - 1, GLYPH] >= 0 and tokens[i, GLYPH] >= 0:
             lift = hand.pairs[LIFT_CHANCE, tokens[i - 1, LETTER], tokens[i, LETTER]] * PAIR_UNIT
             wanted[i] = LIFT if draws[i, LIFT_DRAW] < lift or tokens[i, TOUCHES] else JOIN
-    last_used = np.full(len(facts), -REPEAT_MEMORY)
-    listed, back = np.zeros((n, SHORTLIST), np.int32), np.zeros((n, SHORTLIST), np.int8)
-    costs, totals = np.zeros(SHORTLIST), np.zeros((2, SHORTLIST))
+    last_used = np.empty(len(facts), np.int64)
+    last_used[:] = -REPEAT_MEMORY
+    listed, back = np.empty((n, SHORTLIST), np.int64), np.empty((n, SHORTLIST), np.int64)
+    scratch = np.empty((3, SHORTLIST))
+    own = scratch[2]
     word = count = before = 0
     for i in range(n):
         glyph = tokens[i, GLYPH]
@@ -88,30 +114,32 @@ def choose_forms(hand: Repertoire, tokens: Ints, draws: Floats, strictness: floa
         before, count = count, 0
         for f in range(hand.first_form[glyph], hand.first_form[glyph + 1]):
             form = facts[f]
-            cost = strictness * form.cost + WRONG_END[wanted[i], form.entry] + WRONG_END[wanted[i + 1], form.exit]
-            cost += UNLIKE_PREVIOUS[previous, form.previous] + UNLIKE_FOLLOWING[following, form.following]
-            cost += CROSSING_COST * form.reach_left * (TALL[previous] and not TALL[form.previous])
-            cost += CROSSING_COST * form.reach_right * (TALL[following] and not TALL[form.following])
-            cost += REPEAT_COST * max(1 - (i - last_used[f]) / REPEAT_MEMORY, 0.0)
-            # Part of the noise is shared by a subclass throughout the word, which so keeps to one kind of z.
-            cost -= FORM_NOISE * GUMBEL[scrambled(own_key + f)]
-            cost -= SUBCLASS_NOISE * GUMBEL[scrambled(word_key + form.subclass % 64)]
-            if count < SHORTLIST or cost < costs[count - 1]:
+            cost = costs.oddness * form.cost + _wrong_end(wanted[i], form.entry, costs)
+            cost += _wrong_end(wanted[i + 1], form.exit, costs)
+            unlike = UNLIKE_PREVIOUS[previous, form.previous] + UNLIKE_FOLLOWING[following, form.following]
+            crossing = form.reach_left * max(IN_THE_WAY[previous] - IN_THE_WAY[form.previous], 0.0)
+            crossing += form.reach_right * max(IN_THE_WAY[following] - IN_THE_WAY[form.following], 0.0)
+            cost += costs.other_neighbour * unlike + costs.crossing * crossing
+            cost += costs.repeat * max(1 - (i - last_used[f]) / REPEAT_MEMORY, 0.0)
+            cost -= costs.form_noise * GUMBEL[scrambled(own_key + f)]
+            cost -= costs.subclass_noise * GUMBEL[scrambled(word_key + form.subclass % 64)]
+            if count < SHORTLIST or cost < own[count - 1]:
                 k = count = min(count + 1, SHORTLIST)
-                while k > 1 and costs[k - 2] > cost:
-                    costs[k - 1], listed[i, k - 1] = costs[k - 2], listed[i, k - 2]
+                while k > 1 and own[k - 2] > cost:
+                    own[k - 1], listed[i, k - 1] = own[k - 2], listed[i, k - 2]
                     k -= 1
-                costs[k - 1], listed[i, k - 1] = cost, f
-        now, then = totals[i % 2], totals[1 - i % 2]
+                own[k - 1], listed[i, k - 1] = cost, f
+        now, then = scratch[i % 2], scratch[1 - i % 2]
+        double = i > word and tokens[i - 1, GLYPH] == glyph
+        usual_gap = hand.pairs[JOIN_GAP, previous, tokens[i, LETTER]] * PAIR_UNIT
         for k in range(count):
-            least = np.inf if i > word else 0.0
+            least, back[i, k] = np.inf if i > word else 0.0, 0
             for j in range(before if i > word else 0):
-                cost = then[j] + _pair_cost(
-                    facts[listed[i - 1, j]], facts[listed[i, k]], wanted[i], tokens[i - 1, GLYPH] == glyph
-                )
+                first, second = facts[listed[i - 1, j]], facts[listed[i, k]]
+                cost = then[j] + _pair_cost(first, second, wanted[i], double, usual_gap, costs)
                 if cost < least:
                     least, back[i, k] = cost, j
-            now[k] = least + costs[k]
+            now[k] = least + own[k]
         if wanted[i + 1] == EDGE:
             k = 0
             for other in range(count):
@@ -124,15 +152,27 @@ def choose_forms(hand: Repertoire, tokens: Ints, draws: Floats, strictness: floa
     return chosen, joined
 
 
-@kernel
-def _pair_cost(first: Any, second: Any, wanted: int, double: bool) -> float:
-    cost = WRITTEN_TOGETHER if second.chain == first.chain + 1 else 0.0
-    if double:
-        cost += (
-            2 * REPEAT_COST if first.start == second.start else MIXED_SUBCLASSES * (first.subclass != second.subclass)
-        )
+@step
+def _wrong_end(wanted: int, written: int, costs: Costs) -> float:
+    other_edge, other_join = (wanted == EDGE) != (written == EDGE), (wanted == JOIN) != (written == JOIN)
+    return costs.other_edge * other_edge + costs.other_join * other_join
+
+
+@step
+def _pair_cost(first: Any, second: Any, wanted: int, double: bool, usual_gap: float, costs: Costs) -> float:
+    if second.chain == first.chain + 1 and second.entry == wanted:
+        return costs.written_together
+    cost = costs.size * ((first.rise - second.rise) ** 2 + (first.sink - second.sink) ** 2)
+    if double and first.start == second.start:
+        cost += 2 * costs.repeat
+    elif double and first.subclass != second.subclass:
+        cost += costs.mixed_subclasses
     if wanted == JOIN and first.can_leave and second.can_enter:
         turn = abs(first.exit_angle - second.entry_angle)
         turn = min(turn, 2 * math.pi - turn)
-        return cost + HEIGHT_COST * (first.exit_y - second.entry_y) ** 2 + ANGLE_COST * turn**2
-    return cost + BROKEN_JOIN * (wanted == JOIN) + LOOSE_LIGATURE * ((first.exit == JOIN) + (second.entry == JOIN))
+        gap = (first.exit_x - first.right) + (second.left - second.entry_x)
+        cost += costs.crowding * max(usual_gap - CROWDED - gap, 0.0) ** 2
+        return cost + costs.height * (first.exit_y - second.entry_y) ** 2 + costs.angle * turn**2
+    return (
+        cost + costs.broken_join * (wanted == JOIN) + LOOSE_LIGATURE * ((first.exit == JOIN) + (second.entry == JOIN))
+    )

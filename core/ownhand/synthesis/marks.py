@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ownhand.arrays import kernel
+from ownhand.arrays import step
 from ownhand.synthesis.arcs import Complexes
 from ownhand.synthesis.spelling import ABOVE, BELOW, BESIDE, HIGH_STEM, HOOK, MID_STEM, MIDDLE_RIGHT, THROUGH
 
@@ -19,7 +19,7 @@ PLACES[MID_STEM] = 0.47, 0.1, 0.0, 0.04
 PLACES[MIDDLE_RIGHT] = 0.3, 0.15, 1.0, 0.4
 
 
-@kernel
+@step
 def anchor_of(body: Complexes, anchor: int) -> tuple[complex, float]:
     """Where a mark's origin goes on this letter, and how much the mark is enlarged."""
     top, bottom = np.inf, -np.inf

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ownhand.arrays import Bools, Floats, Ints, kernel
+from ownhand.arrays import Bools, Floats, Ints, kernel, step
 from ownhand.style.forms import JOIN, MODE_UNIT, MODES, POINT_UNIT
 from ownhand.style.habits import JOIN_GAP, LIFT_GAP, PAIR_UNIT
 from ownhand.synthesis.arcs import Complexes, bend, solve_join
@@ -13,31 +13,35 @@ from ownhand.synthesis.chance import BEND_NOISE, GAP_NOISE, SHAPE_NOISE
 from ownhand.synthesis.repertoire import Repertoire
 from ownhand.synthesis.spelling import LETTER, TOUCHES
 
-ROUNDS = 2
-"""Of the paper's steps 2 to 6; more change nothing that can be seen."""
-MOST_ENERGY = 2.5
-"""E_c^T: a join that costs more becomes a pen lift."""
 LIMIT = 3.0
 """|b| ≤ 3√λ. Holding b there makes the sampling energy of eq. 20 zero."""
 RIDGE = 0.01
 """Square x-heights; keeps a component with almost no variance from taking up a deformation."""
-BEND = 0.018
-"""The spread of a slight bend of every letter, so that even a form with no kin never repeats."""
-LEAN = 0.04
-"""The spread of each letter's own slant."""
-PAIR_PULL, RISE_SHARE = 0.5, 0.25
-"""How far a joined letter moves towards the pair's usual gap, and towards the height of the tail before it."""
 TOUCHING, LOOSE_GAP = -0.12, 0.15
 """Gaps in x-heights: within æ, and beside a ligature that joins nothing."""
 
 
 class Freedom(NamedTuple):
-    shape: float
-    """The spread of b, in √λ."""
-    gap: float
+    shape: float = 0.6
+    """The spread of b, in √λ. A form is already one of the person's variations, so a full spread would double them."""
+    bend: float = 0.018
+    """The spread of a slight bow, twist and lean of every letter, so that even a form with no kin never repeats."""
+    swell: float = 0.05
+    """The spread of each letter's width and height, as a share of them."""
+    stray: float = 0.055
+    """X-heights: the spread of each letter's height above the line, and of each join's length."""
+    gap: float = 0.0
     """The spread of the gap at a lift."""
-    spacing: float
+    spacing: float = 0.0
     """X-heights added to every gap."""
+    pair_pull: float = 0.5
+    """How far a joined letter moves towards the pair's usual gap."""
+    rise_share: float = 0.1
+    """How far it moves towards the height of the tail before it."""
+    most_energy: float = 2.5
+    """E_c^T: a join that costs more becomes a pen lift."""
+    rounds: int = 2
+    """Of the paper's steps 2 to 6; more change nothing that can be seen."""
 
 
 @kernel
@@ -49,22 +53,23 @@ def sample_letters(
     A word's left edge is at 0. Joins that cannot be closed are taken out of `joined`.
     """
     n, facts = len(tokens), hand.facts
-    bounds = np.zeros(n + 1, np.int64)
+    bounds = np.empty(n + 1, np.int64)
+    bounds[0] = 0
     for i in range(n):
         bounds[i + 1] = bounds[i] + (facts[chosen[i]].end - facts[chosen[i]].start if chosen[i] >= 0 else 0)
-    z, reach = np.empty(bounds[n], np.complex128), np.zeros(n)
+    z, reach = np.empty(bounds[n], np.complex128), np.empty(n)
     b = np.empty((n, MODES))
     for i in range(n):
         for k in range(MODES):
             b[i, k] = min(max(freedom.shape * noise[i, SHAPE_NOISE + k], -LIMIT), LIMIT)
-    change, work, join = np.zeros((2, 3)), np.zeros((6, 3)), np.empty(1024, np.complex128)
-    for round_number in range(ROUNDS):
-        final, place = round_number == ROUNDS - 1, 0j
+    change, work, join = np.empty((2, 3)), np.empty((6, 3)), np.empty(1024, np.complex128)
+    for round_number in range(freedom.rounds):
+        final, place = round_number == freedom.rounds - 1, 0j
         for i in range(n):
             if chosen[i] < 0 or not (final or joined[i] or (i + 1 < n and joined[i + 1])):
                 continue
             form, letter = facts[chosen[i]], z[bounds[i] : bounds[i + 1]]
-            _generate(hand, form, b[i], noise[i], letter)
+            _generate(hand, form, b[i], noise[i], freedom, letter)
             if i == 0 or chosen[i - 1] < 0:
                 place = complex(-form.left, 0)
             else:
@@ -76,19 +81,17 @@ def sample_letters(
                 if joined[i]:
                     place = z[last] - letter[0]
                     usual = abutting + hand.pairs[JOIN_GAP, pair[0], pair[1]] * PAIR_UNIT - freedom.spacing
-                    pull = (
-                        0.0
-                        if form.chain == other.chain + 1
-                        else min(max(PAIR_PULL * (usual - place.real), -0.15), 0.25)
-                    )
-                    place = complex(place.real + pull + freedom.spacing, RISE_SHARE * place.imag)
+                    pull = freedom.stray * noise[i, GAP_NOISE]
+                    if form.chain != other.chain + 1:
+                        pull += min(max(freedom.pair_pull * (usual - place.real), -0.15), 0.25)
+                    place = complex(place.real + pull + freedom.spacing, freedom.rise_share * place.imag)
                     tail, head = other.body_end - 1 - other.tail, form.head - form.start
                     for k in range(tail + 1):
                         join[k] = z[last - tail + k]
                     for k in range(head + 1):
                         join[tail + 1 + k] = letter[k] + place
                     energy = _close(join[: tail + head + 2], tail, other.exit_turn + form.entry_turn, change, work)
-                    joined[i] = energy < MOST_ENERGY * (1 if final else 2) + 30 * freedom.spacing**2
+                    joined[i] = energy < freedom.most_energy * (1 if final else 2) + 30 * freedom.spacing**2
                     if joined[i] and final:
                         for k in range(tail + 1):
                             z[last - tail + k] = join[k]
@@ -108,24 +111,23 @@ def sample_letters(
     return z, bounds, reach
 
 
-@kernel
-def _generate(hand: Repertoire, form: Any, b: Floats, noise: Floats, out: Complexes) -> None:
+@step
+def _generate(hand: Repertoire, form: Any, b: Floats, noise: Floats, freedom: Freedom, out: Complexes) -> None:
     """Eq. 9, and the slight bend."""
     points, modes, middle = hand.points, hand.modes, (form.left + form.right) / 2
-    wide, high, bow, twist = noise[BEND_NOISE], noise[BEND_NOISE + 1], noise[BEND_NOISE + 2], noise[BEND_NOISE + 3]
-    lean = noise[BEND_NOISE + 4]
+    wide, high = freedom.swell * noise[BEND_NOISE], freedom.swell * noise[BEND_NOISE + 1]
+    bow, twist = freedom.bend * noise[BEND_NOISE + 2], 2 * freedom.bend * noise[BEND_NOISE + 3]
+    lean, rise = 2 * freedom.bend * noise[BEND_NOISE + 4], freedom.stray * noise[BEND_NOISE + 5]
     for i in range(form.start, form.end):
         x, y = points[i, 0] * POINT_UNIT, points[i, 1] * POINT_UNIT
         for k in range(MODES):
             x += b[k] * MODE_UNIT * modes[i, k, 0]
             y += b[k] * MODE_UNIT * modes[i, k, 1]
         u, v = min(max(x - middle, -1.5), 1.5), y + 0.5
-        out[i - form.start] = complex(
-            x + BEND * (wide * u + bow * v * v) + LEAN * lean * v, y + BEND * (high * y + 2 * twist * u * v)
-        )
+        out[i - form.start] = complex(x + wide * u + (bow * v + lean) * v, y + high * y + twist * u * v + rise)
 
 
-@kernel
+@step
 def _close(join: Complexes, last: int, turn: float, change: Floats, work: Floats) -> float:
     """Step 3: deform a tail, `join[: last + 1]`, and the head after it until they meet. Returns the energy."""
     head = len(join) - 1
@@ -142,7 +144,7 @@ def _close(join: Complexes, last: int, turn: float, change: Floats, work: Floats
     return energy
 
 
-@kernel
+@step
 def _follow(
     hand: Repertoire, form: Any, first: int, deformed: Complexes, before: Complexes, place: complex, b: Floats
 ) -> None:

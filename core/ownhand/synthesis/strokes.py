@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ownhand.arrays import Bools, Floats, Ints, kernel
+from ownhand.arrays import Bools, Floats, Ints, kernel, step
 from ownhand.characters import ALPHABET
 from ownhand.style.forms import DOT, MODE_UNIT, POINT_UNIT, START
 from ownhand.synthesis.arcs import Complexes
@@ -114,7 +114,7 @@ def order_strokes(
     return out[:size], owner[:size], starts[: strokes + 1].copy()
 
 
-@kernel
+@step
 def _share_bar(late: Complexes, kept: Ints, other: Ints) -> None:
     """Stretch the first t's bar to where the second's would have ended."""
     left, right, further = np.inf, -np.inf, -np.inf

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from ownhand.characters import named
 from ownhand.errors import LimitError, TextError
@@ -10,15 +11,14 @@ from ownhand.motion import animate
 from ownhand.style import Style, builtin_style
 from ownhand.style.habits import Habits
 from ownhand.synthesis.chance import draw
-from ownhand.synthesis.choice import choose_forms
+from ownhand.synthesis.choice import Costs, choose_forms
 from ownhand.synthesis.controls import MAX_TEXT, Controls, checked_seed, item_seed
 from ownhand.synthesis.line import Ruling, set_on_line
 from ownhand.synthesis.repertoire import prepared
 from ownhand.synthesis.sampling import Freedom, sample_letters
 from ownhand.synthesis.strokes import Order, order_strokes
 
-SHAPE_SPREAD = 0.8
-"""Of b, in √λ. A form is already one of the person's own variations, so a full spread would double them."""
+COSTS, FREEDOM = Costs(), Freedom()
 SPACING_UNIT = 0.6
 """X-heights that each whole step of `Controls.spacing` adds between letters."""
 AS_WRITTEN = Controls()
@@ -37,10 +37,10 @@ def write(text: str, style: Style | None = None, seed: int = 0, controls: Contro
     tokens, positions = speller.spell(text)
     if not controls.borrow and (lacking := speller.borrowed(text)):
         raise TextError(f"the style would have to borrow {named(lacking)}")
-    freedom, order, ruling = _manner(style.habits, controls)
+    costs, freedom, order, ruling = _manner(style.habits, controls)
 
     draws, noise = draw(checked_seed(seed), len(tokens))
-    chosen, joined = choose_forms(hand, tokens, draws, 3.0**controls.neatness)
+    chosen, joined = choose_forms(hand, tokens, draws, costs)
     letters, bounds, reach = sample_letters(hand, tokens, chosen, joined, noise, freedom)
     points, owner, strokes = order_strokes(hand, tokens, chosen, joined, letters, bounds, draws, noise, order)
     xy = set_on_line(points, owner, chosen, reach, noise, ruling)
@@ -59,14 +59,22 @@ def borrowed(text: str, style: Style | None = None) -> str:
     return prepared(style or builtin_style())[1].borrowed(text)
 
 
-def _manner(habits: Habits, controls: Controls) -> tuple[Freedom, Order, Ruling]:
+@lru_cache(maxsize=256)
+def _manner(habits: Habits, controls: Controls) -> tuple[Costs, Freedom, Order, Ruling]:
     loose = 1 - 0.75 * controls.neatness
     lean = math.tan(min(max(math.atan(habits.slant) + math.radians(controls.slant), -1.1), 1.1))
     spacing = SPACING_UNIT * (controls.spacing - 1)
     spreads = (habits.slope_spread, habits.size_spread, habits.stretch_spread, habits.drift)
     gap = (habits.word_gap + spacing) * controls.word_spacing
     return (
-        Freedom(SHAPE_SPREAD * loose, habits.gap_spread * loose, spacing),
+        COSTS._replace(oddness=COSTS.oddness * 3.0**controls.neatness),
+        FREEDOM._replace(
+            shape=FREEDOM.shape * loose,
+            swell=FREEDOM.swell * loose,
+            stray=FREEDOM.stray * loose,
+            gap=habits.gap_spread * loose,
+            spacing=spacing,
+        ),
         Order(habits.prompt_dots, habits.prompt_bars, habits.rightward, habits.bars_first, habits.shared_bars),
         Ruling(
             float(controls.x_height),
