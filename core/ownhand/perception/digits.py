@@ -59,7 +59,8 @@ def read_digits(ink: Ink, classifier: Classifier, best: int) -> Recognition:
         points = np.concatenate([np.arange(*ink.bounds[stroke : stroke + 2]) for stroke in strokes])
         text += " " if probabilities is not None and text[-1:].isdigit() and gaps[start - 1] > space else ""
         char[points] = len(text)
-        if named == NO_DIGIT and (joined := split_joined(ink.take(strokes), classifier)):
+        doubtful = named == NO_DIGIT or (probabilities is not None and probabilities.max() < 0.5)
+        if doubtful and (joined := split_joined(ink.take(strokes), classifier)):
             for first, chances in joined:
                 char[points[first:]] = len(text)
                 digits.append(Digit(len(text), chances))

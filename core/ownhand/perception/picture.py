@@ -25,10 +25,11 @@ def draw_analysis(analysis: "Analysis") -> bytes:
     points = np.concatenate(paths)
     low, extent = points.min(axis=0), np.ptp(points, axis=0)
     few = len(paths) <= NAMED
-    width = int(np.clip(24 * len(paths), 900, 4000))
+    wide = 2 * _COLUMN + 0.6 * _INK_HEIGHT * min(extent[0] / (extent[1] or 1.0), 3.5) if few else 24 * len(paths)
+    width = int(np.clip(wide, 900, 4000))
     room = np.array([width - 2 * (_COLUMN if few else _MARGIN), _INK_HEIGHT * (1 + len(paths) // 150)])
     scale = float((room / np.maximum(extent, 1e-6 * extent.max() or 1.0)).min())
-    height = _INK_HEIGHT if few else extent[1] * scale
+    height = max(extent[1] * scale, few * len(paths) * _ROW)
     corner = np.array([width - extent[0] * scale, height - extent[1] * scale]) / 2 + [0, _MARGIN]
 
     parts, middles = [], []
@@ -43,7 +44,7 @@ def draw_analysis(analysis: "Analysis") -> bytes:
     colours = [COLOURS[code.code] for code in analysis.codes]
     top = height + 2 * _MARGIN
     if few:
-        parts += _beside(names, colours, np.array(middles), width)
+        parts += _beside(names, colours, np.array(middles), width, height)
     else:
         columns = (width - _MARGIN) // _COLUMN
         rows = -(-len(names) // columns)
@@ -71,14 +72,14 @@ def as_png(svg: bytes) -> bytes:
     return bytes(resvg_py.svg_to_bytes(svg.decode()))
 
 
-def _beside(names: list[str], colours: list[str], middles: Floats, width: int) -> Iterator[str]:
+def _beside(names: list[str], colours: list[str], middles: Floats, width: int, height: float) -> Iterator[str]:
     """Each name in the nearer margin, as level with its code as the others allow, with a line to it."""
     right = middles[:, 0] > width / 2
     for side, x, anchor in ((~right, _COLUMN - 25, "end"), (right, width - _COLUMN + 25, "start")):
         own = sorted(np.flatnonzero(side), key=lambda i: middles[i, 1])
         y = 0.0
         for rank, i in enumerate(own):
-            y = max(min(middles[i, 1], _MARGIN + _INK_HEIGHT - (len(own) - rank - 1) * _ROW), y + _ROW)
+            y = max(min(middles[i, 1], _MARGIN + height - (len(own) - rank - 1) * _ROW), y + _ROW)
             yield _line(np.array([middles[i], [x + (6 if anchor == "end" else -6), y]]), colours[i], 0.5)
             yield _text(x, y + 4, names[i], colours[i], anchor, 12)
 

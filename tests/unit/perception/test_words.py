@@ -11,7 +11,7 @@ from ownhand.errors import InkError, LimitError, OwnhandError, TextError
 from ownhand.ink import Ink
 from ownhand.layout import compose
 from ownhand.perception import Lexicon, recognize
-from ownhand.perception.language import empty_prefix, english, extended, finished, look_ahead
+from ownhand.perception.language import empty_prefix, english, english_words, extended, finished, look_ahead
 from ownhand.perception.results import MODES
 from ownhand.perception.search import Beam, search
 from ownhand.segmentation.frames import frames, outline
@@ -99,7 +99,9 @@ def test_text_is_read_with_no_lexicon_and_in_any_unit(text):
 
 
 def test_the_trigram_spells_what_no_list_has():
-    assert recognize(bare("blanterd"), "letters").text == "blanterd"
+    made_up = ["blanterd", "morvish", "gandle", "frumpet", "skelton", "dwimber", "chandrel", "plosket"]
+    assert not set(made_up) & {word for band in english_words() for word in band}
+    assert sum(recognize(bare(word), "letters").text == word for word in made_up) >= 6
 
 
 @pytest.mark.parametrize(
@@ -139,7 +141,11 @@ def test_any_ink_gives_a_reading_that_fits_it_or_says_why_not(ink, mode):
     [
         (lambda: recognize(Ink.from_strokes([])), InkError, "empty"),
         (lambda: recognize(ink_of(*[[(i, 0)] for i in range(2001)])), LimitError, "strokes"),
-        (lambda: recognize(ink_of([(i, i % 2) for i in range(5000)])), LimitError, "too long"),
+        (
+            lambda: recognize(ink_of(*[[(4 * n + i, 2 * (i % 2)) for i in range(4)] for n in range(900)])),
+            LimitError,
+            "too long",
+        ),
         (lambda: recognize(bare("a"), "words"), OwnhandError, "mode"),
         (lambda: recognize(bare("a"), best=0), OwnhandError, "from 1 to 20"),
         (lambda: recognize(bare("a"), "digits", Lexicon(["1"])), OwnhandError, "lexicon"),
