@@ -12,6 +12,7 @@ from ownhand.arrays import Bools, Floats
 from ownhand.characters import ALPHABET
 from ownhand.files import replacing
 from ownhand.motion import Motion
+from ownhand.perception.classifier import Classifier
 from ownhand.population.borrowing import extra_forms
 from ownhand.population.pooling import Pool, pool_forms
 from ownhand.population.proportions import Build, among, levelled, measure_build, rebuilt
@@ -58,8 +59,8 @@ DESIGNS = {
 """The first is the default."""
 
 
-def build_styles(writers: list[Writer], progress: Callable[[float], None]) -> dict[str, Style]:
-    pool, rng = Pool.of(writers), np.random.default_rng(0)
+def build_styles(writers: list[Writer], reader: Classifier, progress: Callable[[float], None]) -> dict[str, Style]:
+    pool, rng = Pool.of(writers, reader), np.random.default_rng(0)
     families, styles = _families(pool, writers), {}
     for name, design in DESIGNS.items():
         progress(len(styles) / len(DESIGNS))

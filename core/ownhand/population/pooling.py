@@ -10,7 +10,9 @@ from ownhand.arrays import Bools, Floats, Ints
 from ownhand.characters import ALPHABET, DOTTED, named
 from ownhand.errors import InkError
 from ownhand.ink.geometry import low_pass, resample
+from ownhand.perception.classifier import Classifier
 from ownhand.population.drawn import GLYPHS
+from ownhand.population.legibility import doubts
 from ownhand.population.writers import Writer
 from ownhand.style.forms import DOT, JOIN, LATE, POOLED, Forms
 from ownhand.style.kinship import by_character, distances, nearest, sketches, stroke_plans
@@ -26,6 +28,8 @@ OUTSIDER = 0.06
 """X-heights added to the distance of a writing by someone outside the family."""
 DOUBT = 0.12
 """X-heights of distance that one unit of the segmenter's doubt counts as."""
+READ_BACK, MISREAD = 20, 0.07
+"""The tightest groups whose means are read back, and the x-heights that one unit of that doubt counts as."""
 _LEAVE_HIGH = [ord(c) for c in "obvw"]
 
 
@@ -39,14 +43,15 @@ class Pool:
     plans: Ints
     contexts: Ints
     """Entered free, by a low join or by a high one; left free or by a join."""
+    reader: Classifier
 
     @classmethod
-    def of(cls, writers: list[Writer]) -> Self:
+    def of(cls, writers: list[Writer], reader: Classifier) -> Self:
         forms = Forms.joined([writer.forms for writer in writers])
         table = forms.table
         entry = (table["entry"] == JOIN) * (1 + np.isin(table["previous"], _LEAVE_HIGH))
         writer = np.repeat(np.arange(len(writers)), [len(writer.forms) for writer in writers])
-        return cls(forms, writer, sketches(forms), stroke_plans(forms), 2 * entry + (table["exit"] == JOIN))
+        return cls(forms, writer, sketches(forms), stroke_plans(forms), 2 * entry + (table["exit"] == JOIN), reader)
 
 
 def pool_forms(pool: Pool, family: Bools, joining: float, rng: np.random.Generator) -> Forms:
@@ -92,6 +97,10 @@ def _typical(
         kin = order[np.sort(np.unique(pool.writer[members[order]], return_index=True)[1])][:WRITERS]
         if len(kin) >= LEAST_WRITERS:
             scored.append((row[kin[1:]].mean() + penalty[index] + 0.1 * (WRITERS - len(kin)), members[kin]))
+    scored = sorted(scored, key=lambda item: item[0])[:READ_BACK]
+    if scored:
+        misread = doubts(_averaged(pool.forms, [kin for _, kin in scored]), pool.reader)
+        scored = [(score + MISREAD * doubt, kin) for (score, kin), doubt in zip(scored, misread, strict=True)]
     groups: list[Ints] = []
     while scored and len(groups) < count:
         centres = np.array([kin[0] for _, kin in scored])

@@ -60,6 +60,7 @@ def sample_letters(
     z, reach = np.empty(bounds[n], np.complex128), np.empty(n)
     b = np.empty((n, MODES))
     for i in range(n):
+        reach[i] = 0.0
         for k in range(MODES):
             b[i, k] = min(max(freedom.shape * noise[i, SHAPE_NOISE + k], -LIMIT), LIMIT)
     change, work, join = np.empty((2, 3)), np.empty((6, 3)), np.empty(1024, np.complex128)

@@ -1,6 +1,5 @@
 """`write`, `convert` and `merge`, run through the command's entry point."""
 
-import io
 import json
 import os
 import subprocess
@@ -10,24 +9,8 @@ from pathlib import Path
 import pytest
 
 from ownhand.formats import OUTPUTS, read_inks
-from ownhand_cli.main import main
 
 WORD = {"text": "a", "strokes": [{"x": [0, 1.5], "y": [2, 0], "t": [0, 8], "p": [0.3, 0.5], "char": [0, 0]}]}
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    """Runs a command in an empty folder, and gives its error message or None."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "argv", ["ownhand", *arguments])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code or None
-
-    return run
 
 
 def files():
