@@ -5,6 +5,7 @@ steps, repeated: `_basis` at each point's parameter, `_moments` for the normal e
 `_project` to move each parameter to the foot of its point on the new curve.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -139,8 +140,10 @@ def _basis(knots: Floats, degree: int, u: Floats, first: Ints, value: Floats, sl
 @kernel
 def _moments(path: Floats, first: Ints, value: Floats, gram: Floats, moment: Floats) -> None:
     """The normal equations `gram @ control = moment`."""
-    gram[:] = 0.0
-    moment[:] = 0.0
+    for j in range(len(gram)):
+        moment[j, 0] = moment[j, 1] = 0.0
+        for k in range(len(gram)):
+            gram[j, k] = 0.0
     for i in range(len(path)):
         at = first[i]
         for j in range(value.shape[1]):
@@ -183,17 +186,39 @@ def _evaluate(control: Floats, knots: Floats, u: Floats) -> Floats:
 
 
 @kernel
+def _solve(gram: Floats, moment: Floats, control: Floats) -> None:
+    """Gaussian elimination, which normal equations let go without pivots. numba's `solve` takes seconds to compile."""
+    count = len(gram)
+    for j in range(count):
+        for row in range(j + 1, count):
+            if gram[row, j] != 0:
+                share = gram[row, j] / gram[j, j]
+                for k in range(j, count):
+                    gram[row, k] -= share * gram[j, k]
+                for c in range(2):
+                    moment[row, c] -= share * moment[j, c]
+    for j in range(count - 1, -1, -1):
+        for c in range(2):
+            rest = moment[j, c]
+            for k in range(j + 1, count):
+                rest -= gram[j, k] * control[k, c]
+            control[j, c] = rest / gram[j, j]
+
+
+@kernel
 def _fit_spline(path: Floats, anchors: Ints, degree: int, rounds: int) -> tuple[Floats, Floats, Floats]:
     n, count = len(path), len(anchors)
-    u = np.zeros(n)
+    u, knots, control = np.zeros(n), np.zeros(count + degree + 1), np.empty((count, 2))
     for i in range(1, n):
-        u[i] = u[i - 1] + np.hypot(path[i, 0] - path[i - 1, 0], path[i, 1] - path[i - 1, 1])
-    u /= max(u[-1], 1e-300)
-    knots = np.ones(count + degree + 1)
-    knots[: degree + 1] = 0.0
+        u[i] = u[i - 1] + math.hypot(path[i, 0] - path[i - 1, 0], path[i, 1] - path[i - 1, 1])
+    for i in range(1, n):
+        u[i] /= max(u[n - 1], 1e-300)
     for j in range(1, count - degree):  # de Boor's averages keep the equations well posed
-        knots[degree + j] = u[anchors[j : j + degree]].mean()
-    control = path[anchors]
+        for k in range(j, j + degree):
+            knots[degree + j] += u[anchors[k]]
+        knots[degree + j] /= degree
+    for j in range(count, len(knots)):
+        knots[j] = 1.0
     first, value, slope = np.empty(n, np.int64), np.empty((n, degree + 1)), np.empty((n, degree + 1))
     gram, moment = np.empty((count, count)), np.empty((count, 2))
     for done in range(rounds):
@@ -203,11 +228,13 @@ def _fit_spline(path: Floats, anchors: Ints, degree: int, rounds: int) -> tuple[
             # A faint pull to the anchor settles a control point that few points bear on; the ends are held.
             pull = 1e-3 if 0 < j < count - 1 else 1.0
             if pull == 1.0:
-                gram[j, :], moment[j, :] = 0.0, 0.0
+                for k in range(count):
+                    gram[j, k] = 0.0
+                moment[j, 0] = moment[j, 1] = 0.0
             gram[j, j] += pull
             moment[j, 0] += pull * path[anchors[j], 0]
             moment[j, 1] += pull * path[anchors[j], 1]
-        control = np.linalg.solve(gram, moment)
+        _solve(gram, moment, control)
         if done < rounds - 1:
             _project(path, control, first, value, slope, u)
     return control, knots, u

@@ -125,3 +125,11 @@ def test_a_link_and_a_named_pipe_are_written_through_and_stay_what_they_are(run)
         assert run("convert", "a.json", "-o", "link.json") is run("convert", "a.json", "-o", "pipe.json") is None
         assert json.load(pipe) == json.loads(Path("b.json").read_text()) == WORD
     assert Path("link.json").is_symlink() and Path("pipe.json").is_fifo()
+
+
+def test_a_command_that_finds_its_kernels_compiled_loads_no_compiler(run):
+    assert run("write", "hello", "-o", "a.png") is None
+    command = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("ownhand")]
+    done = subprocess.run([*command, "write", "hello", "-o", "b.png"], capture_output=True, check=True, text=True)
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+    assert "Compiling" not in done.stderr and "scipy.linalg" not in done.stderr
