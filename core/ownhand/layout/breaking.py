@@ -15,9 +15,10 @@ LEAST_PITCH = 2.7
 """x-heights from baseline to baseline, even in a hand with short ascenders."""
 
 _NO_BREAK = "\xa0\u2007\u202f"
+_TWO_LETTERS = r"(?:[^\W\d][\u0300-\u036f]*){2}"
 # A run with no space to break at, ending early after a dash between letters.
-_WORD = re.compile(rf"[\S{_NO_BREAK}]+?(?:(?![\S{_NO_BREAK}])|(?<=[^\W\d]{{2}}[-–—])(?=[^\W\d]{{2}}))")
-_LINE_END = re.compile("\r\n|[\n\r\v\f\x85\u2028\u2029]")
+_WORD = re.compile(rf"[\S{_NO_BREAK}]*?{_TWO_LETTERS}[-–—](?={_TWO_LETTERS})|[\S{_NO_BREAK}]+")
+LINE_END = re.compile("\r\n|[\n\r\v\f\x85\u2028\u2029]")
 
 
 class Run(NamedTuple):
@@ -55,7 +56,7 @@ class Words:
             if gap == " " and self.runs:
                 self.runs.append(Run(start, end, left, top, right, bottom))
                 continue
-            *ends, lead = _LINE_END.split(gap)
+            *ends, lead = LINE_END.split(gap)
             indent = INDENT * x_height * len(lead.expandtabs(4)) if ends or not self.runs else 0.0
             self.runs.append(Run(start, end, left, top, right, bottom, len(ends), "\f" in gap, indent))
         # Nearly the tallest and the deepest words: a rare flourish may reach into the next line, as real ones do.

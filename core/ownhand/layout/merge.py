@@ -22,6 +22,7 @@ MAX_TOTAL_CHARACTERS = 100_000_000
 HEADER_WITHIN = 20
 """Rows in which the header is looked for, past any title above it."""
 DELIMITERS = ",;\t|"
+FAILED_FORMULAS = ("#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!")
 
 _FIELD = re.compile(r"\\([{}])|\{\{([^{}\n]*)\}\}|\{([^{}\n]*)\}|[{}]")
 
@@ -122,6 +123,8 @@ def _value(field: _Field, values: dict[str, str]) -> str:
     value = values.get(field.name) or field.fallback
     if value is None:
         raise TextError(f"{field.name!r} is empty; fill it in, or give a fallback as {{{field.name}|...}}")
+    if value in FAILED_FORMULAS:
+        raise TextError(f"{field.name!r} is {value}, which is a spreadsheet's error; correct the cell")
     return value
 
 

@@ -53,6 +53,7 @@ def test_fallbacks_optional_lines_and_plain_braces():
         ("{b}", "a,b\n1", "row 2: 'b' is empty"),
         ("{a}", "a,b\n1,2,3", "row 2: it has more cells"),
         ("{a}", 'a,b\n1,2\n1,"2', "row 3: the CSV is malformed or cut off"),
+        ("{a}", "a,b\n1,#REF!\n#N/A,2", "row 3: 'a' is #N/A"),
         ("{a}", "a,A\n1,2", "two columns"),
         ("{a}", "a\n\n", "no rows"),
         ("{a}", "", "empty"),

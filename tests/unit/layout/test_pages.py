@@ -1,3 +1,4 @@
+import unicodedata
 from functools import cache
 
 import numpy as np
@@ -59,16 +60,34 @@ def test_text_stays_in_its_box_and_none_is_lost(text, page, seed):
         assert (page.fit or not page.wrap) and "does not fit" in str(error)
         return
     left, top, width, height = page.box
-    line = write(text, seed=seed)
+    (unwrapped,) = compose(text, seed=seed).pages
     assert "".join(sheet.text for sheet in document.pages) == text
+    assert set(unwrapped.char) - {-1} == {i for i, c in enumerate(text) if not c.isspace() and c != "\u0301"}
     assert sorted(sheet.text[i] for sheet in document.pages for i in sheet.char if i >= 0) == sorted(
-        text[i] for i in line.char if i >= 0
+        text[i] for i in unwrapped.char if i >= 0
     )
     assert len(document.pages) == 1 or not page.fit
     for sheet in document.pages:
         assert (sheet.xy >= np.array([left, top]) - 1e-3).all()
         assert (sheet.xy <= np.array([left + width, min(top + height, document.height)]) + 1e-3).all()
         assert sheet.t[0] == 0 and (np.diff(sheet.t) >= 0).all()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", " \t\n") + " ",
+        lambda text: text + "\n \n\n",
+        lambda text: unicodedata.normalize("NFD", text),
+    ],
+    ids=["crlf", "spaces at line ends", "blank lines at the end", "decomposed"],
+)
+@pytest.mark.parametrize("page", [None, Page(70, align="justify")])
+def test_what_cannot_be_seen_in_a_text_does_not_change_its_ink(saved, page):
+    text = "Dear Suë Mélö-Goçsâbé,\n\n  thank you for the café-crème\nZoë"
+    (clean,), (other,) = (compose(each, page=page).pages for each in (text, saved(text)))
+    assert other.text == saved(text) and np.array_equal(other.xy, clean.xy)
 
 
 def test_with_no_page_a_line_is_what_write_gives_on_a_sheet_that_fits():
@@ -103,7 +122,7 @@ def test_vertical_alignment():
 
 
 def test_on_ruled_paper_baselines_lie_on_the_rules():
-    lift = prose(line_height=9).xy[:, 1] - write(PROSE).xy[:, 1] - 20
+    lift = prose(line_height=9).xy[:, 1] - write(PROSE.rstrip()).xy[:, 1] - 20
     assert np.unique(lift.round(1)).tolist() == [9.0 * n for n in range(1, len(lines_of(prose())) + 1)]
 
 
