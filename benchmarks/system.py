@@ -27,7 +27,7 @@ from ownhand.formats import encode, read_inks  # noqa: E402
 from ownhand.layout import compose  # noqa: E402
 from ownhand.style import Style, learn  # noqa: E402
 from ownhand.synthesis import write_many  # noqa: E402
-from ownhand.v1.training_pb2 import Writer  # noqa: E402
+from ownhand.v1.training_pb2 import PinStyleVersionRequest, Writer  # noqa: E402
 from ownhand_services.runtime import versions  # noqa: E402
 from tests.e2e.harness import running_system  # noqa: E402
 
@@ -92,7 +92,7 @@ def http_writer(system, style):
 
 
 def batches(client, writer, style, rnn):
-    texts = LINES * 6
+    texts = LINES * 4
     runs = {
         "library, strokes": lambda: list(write_many(texts, style, 0)),
         "gRPC, strokes": lambda: sum(1 for _ in client.write_many(texts, style=writer, format="line")),
@@ -104,19 +104,41 @@ def batches(client, writer, style, rnn):
         print(f"  {name:<17} {rate:9,.0f} characters/s   {rate / rnn:5.0f} times the RNN")
 
 
+def news(client, style):
+    """From the answer to a pin until a replica that had cached the name writes with that version."""
+    writer, delays = client.create_writer("benchmark").name, []
+    both = [client.import_style(writer, style.to_bytes()).name for _ in range(2)]
+    client.write("a", style=writer)
+
+    def wait_for(version):
+        while client.write("a", style=writer).style != version:
+            pass
+
+    for version in both * 10:
+        client.training.PinStyleVersion(PinStyleVersionRequest(name=version))
+        delays.append(timed(wait_for, version))
+    print(
+        f"A replica writes in a newly pinned version after {1000 * max(delays):.0f} ms at most, in {len(delays)} tries"
+    )
+
+
 def many_styles(system, client, style):
+    """Each writer has their own copy of the style, and they take turns, which is the worst case for a cache."""
     replica, names = psutil.Process(system.pid("synthesis")), []
     for _ in range(STYLES):
         hand = system.hands.create("default", Writer(consent={"statement": "benchmark"}))
         names.append(versions.publish(hand, style, "benchmark").name)
-    before = replica.memory_info().rss
-    print(f"A synthesis replica with {STYLES:,} styles of {len(style.to_bytes()) / 1000:.0f} kB in use")
-    for use in ("first use", "second use"):
-        times = [timed(lambda name: client.write(LINES[0], style=name), name) for name in names]
-        print(f"  {use:<11} median {1000 * np.median(times):.2f} ms")
+
+    def write(name):
+        return timed(lambda: client.write(LINES[0], style=name)), replica.memory_info().rss / 1e6
+
+    before = replica.memory_info().rss / 1e6
+    times, _ = zip(*map(write, names), strict=True)
     with ThreadPoolExecutor(CLIENTS) as threads:
-        list(threads.map(lambda name: client.write(LINES[0], style=name), names * 2))
-    print(f"  memory      {replica.memory_info().rss / 1e6:.0f} MB after {CLIENTS} clients, from {before / 1e6:.0f} MB")
+        _, sizes = zip(*threads.map(write, names), strict=True)
+    print(f"A synthesis replica with {STYLES:,} styles of {len(style.to_bytes()) / 1000:.0f} kB in use")
+    print(f"  a line in a style that is not in memory   median {1000 * np.median(times):.1f} ms")
+    print(f"  memory under {CLIENTS} clients                   {max(sizes):.0f} MB at most, from {before:.0f} MB")
 
 
 def main():
@@ -143,6 +165,7 @@ def main():
         for name, write in ways.items():
             under_load(name, write, library_rate)
         batches(client, writer, style, rnn)
+        news(client, style)
         many_styles(system, client, style)
 
 

@@ -114,7 +114,7 @@ class Visit:
     def answers(self, request: bytes | Iterator[bytes], timeout: float) -> Iterator[bytes]:
         """A stream of responses, which ends if the key is revoked."""
         with self._forwarding():
-            for response in self._start(self._door.methods[self.operation], request, timeout):
+            for response in self._resumed(request, timeout):
                 self._door.key_for(self._authorization)
                 yield response
 
@@ -124,6 +124,19 @@ class Visit:
             self._cut = self._cut or reason or ApiError(StatusCode.CANCELLED, "the caller went away")
             if self._upstream is not None:
                 self._upstream.cancel()
+
+    def _resumed(self, request: bytes | Iterator[bytes], timeout: float) -> Iterator[bytes]:
+        """A watch goes on with another replica when its own stops. gRPC retries only until the first response."""
+        while True:
+            again = False
+            try:
+                for response in self._start(self._door.methods[self.operation], request, timeout):
+                    again = self.operation.resumable and isinstance(request, bytes)
+                    yield response
+                return
+            except grpc.RpcError as error:
+                if not again or error.code() != StatusCode.UNAVAILABLE:
+                    raise
 
     def _start(self, method: Any, request: bytes | Iterator[bytes], timeout: float) -> Any:
         if self.operation.resumable:

@@ -48,6 +48,8 @@ def run(runtime: Runtime) -> None:
             limit_concurrency=MAX_CONNECTIONS,
             limit_connection_max_age=int(settings.connection_age_seconds),
             timeout_keep_alive=75,  # longer than the proxies in front, which must be the ones to hang up
+            # Closing a kept-alive connection fails a request that is on its way, so busy ones are first asked to leave.
+            timeout_lame_duck=1,
             timeout_graceful_shutdown=int(settings.drain_seconds),
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,

@@ -4,6 +4,7 @@ import ctypes
 import gc
 import logging
 import platform
+import resource
 import signal
 import threading
 from collections.abc import Callable
@@ -23,6 +24,7 @@ from ownhand_services.runtime.store import Store, open_store
 
 S = TypeVar("S")
 _M_ARENA_MAX = -8
+_OPEN_FILES = 10_240
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +41,7 @@ class Runtime:
     def for_process(cls, name: str, settings: Settings) -> "Runtime":
         """Also take over the process's logging, and its SIGTERM and SIGINT, which set `stopping`."""
         _share_one_heap()
+        _allow_many_connections()
         runtime = cls(name, settings)
         telemetry.configure(name, settings)
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -98,3 +101,9 @@ def _share_one_heap() -> None:
     """glibc gives each thread a heap, where what a cache frees is of no use to the others."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _allow_many_connections() -> None:
+    """A shell's usual limit is 1,024 open files, or 256 on a Mac. Idle callers would leave none for the store."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES)), hard))

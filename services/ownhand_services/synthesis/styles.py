@@ -9,6 +9,7 @@ from prometheus_client import Counter, Gauge
 from redis import Redis
 
 from ownhand.style import Style, builtin_names, builtin_style
+from ownhand.synthesis.repertoire import prepared
 from ownhand.v1.training_pb2 import StyleVersion
 from ownhand_services.runtime import events, versions
 from ownhand_services.runtime.cache import Cache
@@ -42,6 +43,7 @@ class Styles:
         self._styles: Cache[tuple[str, str], Style] = Cache(
             runtime.settings.style_cache_mb << 20, IDLE_SECONDS, weigh=lambda style: style.nbytes, renew=True
         )
+        self._unpacking = threading.Lock()
         CACHED_BYTES.set_function(lambda: self._styles.weight)
 
     def keep_fresh(self) -> None:
@@ -70,7 +72,11 @@ class Styles:
         def load() -> Style:
             nonlocal source
             source, data = self._fetch(hand, version)
-            return Style.from_bytes(data)
+            # One at a time: each takes many times the style's size for a moment, and the GIL lets none gain by company.
+            with self._unpacking:
+                style = Style.from_bytes(data)
+                prepared(style)
+            return style
 
         style = self._styles.get((hand.uid, version.sha256), load)
         LOADS.labels(source).inc()

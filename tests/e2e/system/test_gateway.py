@@ -1,7 +1,9 @@
+import json
 import socket
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import grpc
@@ -15,6 +17,7 @@ from ownhand.v1 import training_pb2 as pb
 from ownhand.v1.segmentation_pb2 import SegmentStreamRequest
 from ownhand_client.contract import MAX_REQUEST_BYTES, public_operations
 from ownhand_client.inks import to_message
+from ownhand_gateway.connection import MAX_HEAD_BYTES
 from tests.e2e.harness import eventually
 from tests.e2e.system.helpers import held_job, ownhand, paused, refusal
 
@@ -42,6 +45,7 @@ def test_a_request_too_large_or_without_a_key_is_refused_before_it_is_read(syste
     assert " 401 " in first_line(system, "Content-Length: 100")
     assert " 413 " in first_line(system, f"{key}\r\nContent-Length: {size}")
     assert " 413 " in first_line(system, f"{key}\r\nTransfer-Encoding: chunked", b"%x\r\n" % (size * 9) + b" " * size)
+    assert " 431 " in first_line(system, "Long: " + "a" * 2 * MAX_HEAD_BYTES)
     assert refusal(bare, bytes(size)).code == StatusCode.RESOURCE_EXHAUSTED
 
 
@@ -101,6 +105,25 @@ def test_a_stopping_gateway_finishes_its_calls_and_hands_over_its_watches(fragil
         assert len(list(batch)) == 299 and gateway.wait(15) == 0
     fragile.mend()
     assert client.wait(job).state == pb.Job.STATE_SUCCEEDED
+
+
+def test_a_stopping_gateway_asks_a_busy_http_connection_to_leave_before_it_closes_it(fragile):
+    http, gateway = fragile.http(), fragile.supervisor.processes["gateway"]
+    assert "connection" not in http.get("/v1/key").headers
+    gateway.terminate()
+    eventually(lambda: http.get("/v1/key").raise_for_status().headers.get("connection") == "close")
+    assert gateway.wait(15) == 0
+
+
+@pytest.mark.parametrize("ending", ["stop", "kill"])
+def test_a_watch_by_http_outlives_the_replica_that_began_it(fragile, client, http, writer, ending):
+    with ExitStack() as watching:
+        with held_job(fragile, client, writer) as job:
+            lines = watching.enter_context(http.stream("GET", f"/v1/{job}:watch")).iter_lines()
+            next(lines)
+            getattr(fragile, ending)("training")
+            fragile.start("training")
+        assert json.loads(list(lines)[-1]).get("state") == "STATE_SUCCEEDED"
 
 
 def test_every_process_offers_health_and_reflection(system):
