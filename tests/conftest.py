@@ -11,6 +11,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """When tests run side by side, each folder stays on one worker, so that its servers start once."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.parent.name}-{item.path.parent.name}"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real ink, which is not part of the project."""
