@@ -15,7 +15,7 @@ from ownhand.motion import Motion
 from ownhand.perception.classifier import Classifier
 from ownhand.population.borrowing import extra_forms
 from ownhand.population.pooling import Pool, pool_forms
-from ownhand.population.proportions import Build, among, levelled, measure_build, rebuilt
+from ownhand.population.proportions import Build, among, dotted_in_place, levelled, measure_build, rebuilt
 from ownhand.population.writers import Writer
 from ownhand.style.builtin import FOLDER, LISTING
 from ownhand.style.forms import JOIN, Forms
@@ -27,7 +27,7 @@ PRINT, MIXED, CURSIVE = range(3)
 BANDS = (0.15, 0.72)
 """Shares of joined letters that divide the three."""
 JOINING = (0.0, 0.5, 1.0)
-LEGIBLE = 0.75
+LEGIBLE = (0.45, 0.7, 0.75)
 """The share of each band's writers, the easiest to read, who form its families."""
 
 
@@ -97,7 +97,7 @@ def _families(pool: Pool, writers: list[Writer]) -> dict[str, Bools]:
         if inside.sum() < 3 * len(names):  # too few to tell apart
             families |= dict.fromkeys(names, inside if inside.any() else counts.any(axis=1))
             continue
-        inside &= doubts <= np.quantile(doubts[inside], LEGIBLE)
+        inside &= doubts <= np.quantile(doubts[inside], LEGIBLE[band])
         usual = totals[inside].sum(axis=0) / counts[inside].sum(axis=0).clip(1)[:, None]
         shapes: Floats = (totals[inside] + usual) / (counts[inside, :, None] + 1)
         clusters = KMeans(len(names), n_init=10, random_state=0).fit(shapes.reshape(len(shapes), -1))
@@ -129,5 +129,5 @@ def _style(forms: Forms, design: Design, family: list[Writer]) -> Style:
     # Spreads measured over a family would hold its members' differences too.
     habits |= {name: value for name, value in asdict(Habits()).items() if name.endswith(("spread", "slope", "drift"))}
     habits |= {"slant": design.slant, "gap_spread": 0.03, "word_gap": 0.75 * (build.width + 1) + design.gap}
-    everything = Forms.joined([levelled(rebuilt(forms, before, build), build), extra_forms(build)])
+    everything = Forms.joined([dotted_in_place(levelled(rebuilt(forms, before, build), build)), extra_forms(build)])
     return Style(everything.packed(), pairs, Habits.within_range(**habits), Motion())

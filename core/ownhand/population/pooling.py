@@ -9,7 +9,7 @@ import numpy as np
 from ownhand.arrays import Bools, Floats, Ints
 from ownhand.characters import ALPHABET, DOTTED, named
 from ownhand.errors import InkError
-from ownhand.ink.geometry import low_pass, resample
+from ownhand.ink.geometry import low_pass, moves, resample
 from ownhand.perception.classifier import Classifier
 from ownhand.population.drawn import GLYPHS
 from ownhand.population.legibility import doubts
@@ -28,8 +28,10 @@ OUTSIDER = 0.06
 """X-heights added to the distance of a writing by someone outside the family."""
 DOUBT = 0.12
 """X-heights of distance that one unit of the segmenter's doubt counts as."""
-READ_BACK, MISREAD = 20, 0.07
+READ_BACK, MISREAD = 24, 0.1
 """The tightest groups whose means are read back, and the x-heights that one unit of that doubt counts as."""
+SKIMPED = 0.5
+"""X-heights, times the share by which a path is shorter than usual: writings that skimp their loops look most alike."""
 _LEAVE_HIGH = [ord(c) for c in "obvw"]
 
 
@@ -41,6 +43,7 @@ class Pool:
     writer: Ints
     marks: Floats
     plans: Ints
+    lengths: Floats
     contexts: Ints
     """Entered free, by a low join or by a high one; left free or by a join."""
     reader: Classifier
@@ -51,7 +54,9 @@ class Pool:
         table = forms.table
         entry = (table["entry"] == JOIN) * (1 + np.isin(table["previous"], _LEAVE_HIGH))
         writer = np.repeat(np.arange(len(writers)), [len(writer.forms) for writer in writers])
-        return cls(forms, writer, sketches(forms), stroke_plans(forms), 2 * entry + (table["exit"] == JOIN), reader)
+        lengths = np.bincount(forms.owners, np.hypot(*moves(forms.points, forms.stroke_bounds).T))
+        contexts = 2 * entry + (table["exit"] == JOIN)
+        return cls(forms, writer, sketches(forms), stroke_plans(forms), lengths, contexts, reader)
 
 
 def pool_forms(pool: Pool, family: Bools, joining: float, rng: np.random.Generator) -> Forms:
@@ -87,6 +92,7 @@ def _typical(
     inside = family[pool.writer[members]]
     members = members[np.argsort(rng.random(len(members)) - inside)[:POOL]]
     penalty = OUTSIDER * ~family[pool.writer[members]] + DOUBT * pool.forms.table["cost"][members]
+    penalty += SKIMPED * (1 - pool.lengths[members] / np.median(np.append(pool.lengths[members], 1))).clip(0)
     tried = members[: np.clip(inside.sum(), 12, CANDIDATES)]
     apart = distances(pool.marks[tried], pool.marks[members]) + penalty
     apart[pool.plans[tried, None] != pool.plans[members]] = np.inf

@@ -13,6 +13,8 @@ from ownhand.style.forms import DOT, LANDMARK, Forms, edges
 _WIDTHS = {**dict.fromkeys("abdeghknopqsuvxyz", 1.0), "c": 0.85, "m": 1.55, "w": 1.4}
 """Against an n."""
 LEVELLING = 0.8
+DOT_PLACE = ((-0.15, -0.8), (0.15, -0.5))
+"""The corners of the box that a pooled dot keeps to, in x-heights from the top of its stem."""
 CAPITALS = (1.5, 2.5)
 """The least and greatest height of borrowed capitals, in x-heights."""
 
@@ -86,6 +88,15 @@ def levelled(forms: Forms, build: Build) -> Forms:
     # A dot moves with the top of its stem.
     rise = np.where(forms.flags & DOT, 1, scale[owners]) * (y - ends[owners, 0])
     return replace(forms, points=np.column_stack([x * np.sqrt(scale)[owners], wanted[owners, 0] + rise]))
+
+
+def dotted_in_place(forms: Forms) -> Forms:
+    """Each dot brought near the top of its stem."""
+    dot, owners = forms.flags & DOT > 0, forms.owners
+    highest_first = np.lexsort((np.where(dot, np.inf, forms.points[:, 1]), owners))
+    centres = np.add.reduceat(forms.points * dot[:, None], forms.bounds[:-1]) / forms.count(dot).clip(1)[:, None]
+    offsets = centres - forms.points[highest_first[forms.bounds[:-1]]]
+    return replace(forms, points=forms.points + dot[:, None] * (offsets.clip(*DOT_PLACE) - offsets)[owners])
 
 
 def _beyond(excess: Floats) -> Floats:
