@@ -1,9 +1,12 @@
-"""What Ownhand changes about numba: cached kernels load sooner, and a first compile says why it is slow."""
+"""What Ownhand changes about numba: cached kernels load sooner and never go stale, and a compile says so."""
 
+import hashlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType
 from typing import Any
 
+import numpy as np
 from numba import njit
 from numba.core import event
 from numba.core.caching import FunctionCache
@@ -17,15 +20,42 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 
 class _Cache(FunctionCache):
-    """numba imports its whole compiler, and scipy's BLAS, before it loads machine code that needs only its runtime.
-
-    That is over a third of a short command's time. Code that hashes a string would need more; kernels have none.
-    """
-
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import its whole compiler and scipy's BLAS, which is half of a short command's time.
+
+        Machine code needs only the runtime, unless it hashes strings, which no kernel does.
+        """
         rtsys.initialize(target_context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """numba watches only a kernel's own file, so after an update it would run old steps from other files."""
+        digest = hashlib.sha256(repr(list(_ingredients(self._py_func, {}, set()))).encode()).hexdigest()
+        return (*super()._index_key(sig, codegen), digest)
+
+
+def _ingredients(value: Any, names: dict[str, Any], seen: set[object]) -> Iterator[object]:
+    """All that is compiled in with `value`: its code, and the steps, constants and named tuples that it uses."""
+    value = getattr(value, "py_func", value)
+    parts: list[Any] = []
+    if isinstance(value, FunctionType) and value not in seen:
+        seen.add(value)
+        names, parts = value.__globals__, [value.__code__, value.__defaults__, *value.__annotations__.values()]
+    elif isinstance(value, CodeType):
+        yield value.co_code, value.co_names
+        parts = [*value.co_consts, *map(names.get, value.co_names)]
+    elif isinstance(value, tuple):
+        parts = list(value)
+    elif isinstance(value, type):
+        yield getattr(value, "_fields", None)
+    elif isinstance(value, np.ndarray):
+        # Without the last bits, which differ between the processor that built an image and the one that runs it.
+        yield (value.astype(np.float32) if value.dtype == np.float64 else value).tobytes()
+    elif isinstance(value, int | float | complex | str | np.generic):
+        yield value
+    for part in parts:
+        yield from _ingredients(part, names, seen)
 
 
 class _Notice(event.Listener):

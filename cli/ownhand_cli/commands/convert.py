@@ -51,7 +51,7 @@ def _inks(file: str, skip_bad: bool) -> Iterator["Ink"]:
     if not inks:
         raise InkError(f"{file}: there is no ink in it")
     if not strokes:
-        # A notebook of typed or blank pages is a sound file; in a format made only for ink, it is a mistake.
-        if not file.lower().endswith((".xopp", ".xoj", ".rm", ".rmdoc")):
+        # Typed or blank pages, or a recording in which all was rubbed out, are sound. In other files it is a mistake.
+        if not file.lower().endswith((".xopp", ".xoj", ".rm", ".rmdoc", ".evemu")):
             raise InkError(f"{file}: the ink is empty: it has no pen strokes")
-        say(f"{file}: its pages have no pen strokes")
+        say(f"{file}: it has no pen strokes")

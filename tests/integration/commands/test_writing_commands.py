@@ -133,3 +133,8 @@ def test_a_command_that_finds_its_kernels_compiled_loads_no_compiler(run):
     done = subprocess.run([*command, "write", "hello", "-o", "b.png"], capture_output=True, check=True, text=True)
     assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
     assert "Compiling" not in done.stderr and "scipy.linalg" not in done.stderr
+
+
+def test_a_recording_in_which_all_was_rubbed_out_converts_with_a_warning(run, data, capsys):
+    assert run("convert", str(data / "tablets" / "wacom-cintiq-12wx.evemu"), "-o", "a.json") is None
+    assert json.loads(Path("a.json").read_text())["strokes"] == [] and "no pen strokes" in capsys.readouterr().err
