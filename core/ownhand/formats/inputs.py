@@ -39,15 +39,18 @@ def read_inks(path: str | PathLike[str], format: str | None = None) -> Iterator[
             yield type(item)(f"{path}: {item}") if isinstance(item, OwnhandError) else item
 
 
-def parse(data: bytes, format: str | None = None, folder: Path | None = None) -> Iterator[Ink | OwnhandError]:
+def parse(
+    data: bytes, format: str | None = None, folder: Path | None = None, max_unpacked: int | None = None
+) -> Iterator[Ink | OwnhandError]:
     """Each ink in turn: a notebook has one a page. `format` is a name in `INPUTS`, or None to tell from `data`.
 
     A bad item comes as its error, so that a caller can go on; a file that is bad as a whole raises.
     No other file is opened unless `folder` says where a UNIPEN file's includes are.
+    `max_unpacked` is a server's lower limit on the bytes that a compressed file may hold.
     """
     if format is not None and format not in INPUTS:
         raise OwnhandError(f"there is no input format {format[:40]!r}; choose from {', '.join(INPUTS)}")
-    data = unpacked(data)
+    data = unpacked(data, max_unpacked)
     if not data or data.isspace():
         raise InkError("the file is empty")
     format = format or _recognised(data)

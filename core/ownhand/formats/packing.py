@@ -34,13 +34,15 @@ def read_bounded(file: IO[bytes] | io.BufferedIOBase, limit: int = MAX_FILE_BYTE
     return b"".join(chunks)
 
 
-def unpacked(data: bytes) -> bytes:
-    """What is inside gzip or xz; anything else as it is."""
+def unpacked(data: bytes, limit: int | None = None) -> bytes:
+    """What is inside gzip or xz; anything else as it is. A `limit` of bytes also holds for all that a zip file has."""
+    if limit is not None and data.startswith(ZIP) and Archive(data).size > limit:
+        raise LimitError(f"unpacked, the file is over the limit of {limit >> 20} MiB")
     if not data.startswith((b"\x1f\x8b", b"\xfd7zXZ\0")):
         return data
     try:
         with gzip.open(io.BytesIO(data)) if data[0] == 0x1F else lzma.open(io.BytesIO(data)) as file:
-            return read_bounded(file, MAX_UNPACKED_BYTES, "unpacked, the file is")
+            return read_bounded(file, limit or MAX_UNPACKED_BYTES, "unpacked, the file is")
     except _DAMAGED:
         raise InkError("the compressed file is damaged or cut off") from None
 
@@ -54,6 +56,7 @@ class Archive:
         except (*_DAMAGED, ValueError):
             raise InkError("the zip file is damaged or cut off") from None
         self.names = self._zip.namelist()
+        self.size = sum(entry.file_size for entry in self._zip.infolist())
         self._spent = 0
 
     def read(self, name: str) -> bytes:

@@ -59,6 +59,8 @@ def test_unpacking_is_bounded_and_a_cut_off_file_is_refused(pack, monkeypatch):
     packed = pack(notebook(PEN + " " * (2 << 20)))
     with pytest.raises(InkError, match="cut off"):
         parse(packed[:-30])
+    with pytest.raises(LimitError, match="2 MiB"):
+        parse(packed, max_unpacked=2 << 20)
     monkeypatch.setattr(packing, "MAX_UNPACKED_BYTES", 1 << 20)
     with pytest.raises(LimitError, match="1 MiB"):
         parse(packed)
