@@ -12,7 +12,7 @@ STREAM = "ownhand:events"
 STYLE_CHANGED = "style-changed"
 WRITER_DELETED = "writer-deleted"
 MISSED = "missed"
-"""Never sent: a listener is told this, twice a second, while it cannot hear."""
+"""Never sent: a listener is told this when it may have lost an event, and twice a second while it cannot hear."""
 
 
 class Events:
@@ -27,17 +27,20 @@ class Events:
     def listen(self, hear: Callable[[str, str], None], stopping: threading.Event) -> None:
         """Call `hear(kind, subject)` for each event until `stopping`."""
         redis: Any = self._redis.connect(timeout=1.0)
-        last = None
+        last = None  # the entry last heard, in a list that is empty at the stream's start
         while not stopping.is_set():
             try:
                 if last is None:
-                    newest = redis.xrevrange(STREAM, count=1)
-                    last = newest[0][0] if newest else b"0"
+                    last = redis.xrevrange(STREAM, count=1)
                     hear(MISSED, "")
-                for _, entries in redis.xread({STREAM: last}, block=500):
+                elif last and redis.xrange(STREAM, last[0][0], count=1) != last:
+                    # Flushed. A new stream's ids come from Redis's clock, and need not follow the old one's.
+                    last = []
+                    hear(MISSED, "")
+                for _, entries in redis.xread({STREAM: last[0][0] if last else 0}, block=500):
                     for _, fields in entries:
                         hear(fields[b"kind"].decode(), fields[b"subject"].decode())
-                    last = entries[-1][0]
+                    last = entries[-1:]
             except RedisError:
                 last = None
                 hear(MISSED, "")

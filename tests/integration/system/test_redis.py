@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from ownhand_gateway.rates import Rates
-from ownhand_services.runtime.events import MISSED, Events
+from ownhand_services.runtime.events import MISSED, STREAM, Events
 from ownhand_services.runtime.redis_link import FAILURES, RedisLink
 from ownhand_services.training.queue import JobQueue
 from tests.e2e.harness import eventually
@@ -38,9 +38,10 @@ def test_a_redis_that_hangs_is_left_alone():
         assert FAILURES._value.get() == before + 1
 
 
-def test_a_listener_goes_on_hearing_after_a_flush(redis, stopping):
+@pytest.mark.parametrize("clock", ["*", f"{2**50}-0"], ids=["steady clock", "clock set back"])
+def test_a_listener_goes_on_hearing_after_a_flush(redis, stopping, clock):
     events, heard = Events(redis), []
-    events.publish("before", "it listened")
+    redis.client.xadd(STREAM, {"kind": "before", "subject": "it listened"}, id=clock)
     threading.Thread(target=events.listen, args=(lambda *event: heard.append(event), stopping)).start()
     eventually(lambda: heard)
     events.publish("a", "1")
