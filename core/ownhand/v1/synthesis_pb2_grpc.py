@@ -45,6 +45,11 @@ class SynthesisServiceStub:
                 request_serializer=ownhand_dot_v1_dot_synthesis__pb2.WriteBatchRequest.SerializeToString,
                 response_deserializer=ownhand_dot_v1_dot_synthesis__pb2.WriteBatchResponse.FromString,
                 _registered_method=True)
+        self.Convert = channel.unary_unary(
+                '/ownhand.v1.SynthesisService/Convert',
+                request_serializer=ownhand_dot_v1_dot_synthesis__pb2.ConvertRequest.SerializeToString,
+                response_deserializer=ownhand_dot_v1_dot_synthesis__pb2.ConvertResponse.FromString,
+                _registered_method=True)
         self.GetCatalog = channel.unary_unary(
                 '/ownhand.v1.SynthesisService/GetCatalog',
                 request_serializer=ownhand_dot_v1_dot_synthesis__pb2.GetCatalogRequest.SerializeToString,
@@ -71,6 +76,13 @@ class SynthesisServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Convert(self, request, context):
+        """Converts a file of ink to another format. Stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetCatalog(self, request, context):
         """Lists the built-in styles, output formats and papers.
         """
@@ -90,6 +102,11 @@ def add_SynthesisServiceServicer_to_server(servicer, server):
                     servicer.WriteBatch,
                     request_deserializer=ownhand_dot_v1_dot_synthesis__pb2.WriteBatchRequest.FromString,
                     response_serializer=ownhand_dot_v1_dot_synthesis__pb2.WriteBatchResponse.SerializeToString,
+            ),
+            'Convert': grpc.unary_unary_rpc_method_handler(
+                    servicer.Convert,
+                    request_deserializer=ownhand_dot_v1_dot_synthesis__pb2.ConvertRequest.FromString,
+                    response_serializer=ownhand_dot_v1_dot_synthesis__pb2.ConvertResponse.SerializeToString,
             ),
             'GetCatalog': grpc.unary_unary_rpc_method_handler(
                     servicer.GetCatalog,
@@ -152,6 +169,33 @@ class SynthesisService:
             '/ownhand.v1.SynthesisService/WriteBatch',
             ownhand_dot_v1_dot_synthesis__pb2.WriteBatchRequest.SerializeToString,
             ownhand_dot_v1_dot_synthesis__pb2.WriteBatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Convert(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ownhand.v1.SynthesisService/Convert',
+            ownhand_dot_v1_dot_synthesis__pb2.ConvertRequest.SerializeToString,
+            ownhand_dot_v1_dot_synthesis__pb2.ConvertResponse.FromString,
             options,
             channel_credentials,
             insecure,

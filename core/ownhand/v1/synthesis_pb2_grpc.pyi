@@ -39,6 +39,8 @@ class SynthesisServiceStub:
     """Writes many texts, each differently, and answers in order. One that cannot be written does
     not end the stream.
     """
+    Convert: _grpc.UnaryUnaryMultiCallable[_synthesis_pb2.ConvertRequest, _synthesis_pb2.ConvertResponse]
+    """Converts a file of ink to another format. Stores nothing."""
     GetCatalog: _grpc.UnaryUnaryMultiCallable[_synthesis_pb2.GetCatalogRequest, _synthesis_pb2.Catalog]
     """Lists the built-in styles, output formats and papers."""
 
@@ -53,6 +55,8 @@ class SynthesisServiceAsyncStub(SynthesisServiceStub):
     """Writes many texts, each differently, and answers in order. One that cannot be written does
     not end the stream.
     """
+    Convert: _aio.UnaryUnaryMultiCallable[_synthesis_pb2.ConvertRequest, _synthesis_pb2.ConvertResponse]  # type: ignore[assignment]
+    """Converts a file of ink to another format. Stores nothing."""
     GetCatalog: _aio.UnaryUnaryMultiCallable[_synthesis_pb2.GetCatalogRequest, _synthesis_pb2.Catalog]  # type: ignore[assignment]
     """Lists the built-in styles, output formats and papers."""
 
@@ -76,6 +80,14 @@ class SynthesisServiceServicer(metaclass=_abc_1.ABCMeta):
         """Writes many texts, each differently, and answers in order. One that cannot be written does
         not end the stream.
         """
+
+    @_abc_1.abstractmethod
+    def Convert(
+        self,
+        request: _synthesis_pb2.ConvertRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_synthesis_pb2.ConvertResponse, _abc.Awaitable[_synthesis_pb2.ConvertResponse]]:
+        """Converts a file of ink to another format. Stores nothing."""
 
     @_abc_1.abstractmethod
     def GetCatalog(

@@ -1,18 +1,21 @@
 """All of a request to write but its text and seed, checked once and turned into the library's terms."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
 from google.protobuf.message import Message
 
 from ownhand.errors import LimitError
-from ownhand.formats import OUTPUTS, encode, output_for
+from ownhand.formats import OUTPUTS, output_for, stream
+from ownhand.ink import Ink
 from ownhand.layout import Document, Page, compose, default_page
 from ownhand.render.pen import Pen
 from ownhand.style import Style
 from ownhand.synthesis import borrowed, write
 from ownhand.synthesis.controls import Controls
 from ownhand.v1 import synthesis_pb2 as pb
+from ownhand.v1.route_pb2 import File
 from ownhand_client.contract import MAX_RESPONSE_BYTES, MAX_TEXT
 from ownhand_client.inks import to_message
 from ownhand_services.runtime.errors import blaming
@@ -51,9 +54,7 @@ class Order:
             controls = Controls(**_given(request.controls))
         with blaming("page"):
             page = Page.named(**{"paper": "a4", **_given(request.page)}) if request.HasField("page") else None
-        with blaming("pen"):
-            pen = Pen(**_given(request.pen))
-        return cls(style_name, style, format, controls, page, pen)
+        return cls(style_name, style, format, controls, page, pen_of(request.pen))
 
     def write(self, text: str, seed: int) -> pb.WriteResponse:
         if len(text) > MAX_TEXT:
@@ -74,11 +75,20 @@ class Order:
         if self.format in INK_FORMATS:
             response.pages.extend(map(to_message, document.pages))
             return response
-        data = encode(document, self.format, self.pen)
-        if len(data) > MAX_RESPONSE_BYTES - 65536:
-            raise LimitError(f"the file would be larger than {MAX_RESPONSE_BYTES >> 20} MiB; write it in parts")
-        response.file.data, response.file.media_type = data, OUTPUTS[self.format].media_type
+        fill_file(response.file, [document], self.format, self.pen)
         return response
+
+
+def pen_of(message: pb.Pen) -> Pen:
+    with blaming("pen"):
+        return Pen(**_given(message))
+
+
+def fill_file(file: File, sources: Iterable[Document | Ink], format: str, pen: Pen) -> None:
+    data = b"".join(stream(sources, format, pen))
+    if len(data) > MAX_RESPONSE_BYTES - 65536:
+        raise LimitError(f"the file would be larger than {MAX_RESPONSE_BYTES >> 20} MiB; write it in parts")
+    file.data, file.media_type = data, OUTPUTS[format].media_type
 
 
 def _given(message: Message) -> dict[str, Any]:

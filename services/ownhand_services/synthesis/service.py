@@ -9,6 +9,7 @@ from ownhand.v1 import synthesis_pb2 as pb
 from ownhand_client.contract import MAX_BATCH_CHARACTERS, MAX_BATCH_TEXTS
 from ownhand_services.runtime.calls import Call
 from ownhand_services.runtime.errors import blaming, invalid
+from ownhand_services.synthesis.converting import converted
 from ownhand_services.synthesis.order import Order
 from ownhand_services.synthesis.styles import Styles
 
@@ -35,6 +36,9 @@ class Synthesis:
                 yield pb.WriteBatchResponse(index=index, written=order.write(text, item_seed(request.seed, index)))
             except OwnhandError as error:
                 yield pb.WriteBatchResponse(index=index, problem=str(error))
+
+    def Convert(self, request: pb.ConvertRequest, call: Call) -> pb.ConvertResponse:
+        return converted(request)
 
     def GetCatalog(self, request: pb.GetCatalogRequest, call: Call) -> pb.Catalog:
         return pb.Catalog(
