@@ -41,13 +41,13 @@ STEPS: dict[str, list[Change]] = {
         (writer, "prepared", lambda style, prepared=writer.prepared: _unchained(prepared(style)))
     ],
     "matching tail to head": [costs(height=0.0, angle=0.0)],
-    "room between joined letters": [costs(crowding=0.0)],
+    "room between joined letters": [freedom(clearance=-9.0)],
     "matching sizes": [costs(size=0.0)],
     "odd samples disfavoured": [costs(oddness=0.0), (quality, "DROPPED", 0.0)],
     "closing joins as arcs": [freedom(most_energy=-1.0)],
     "conditional sampling": [freedom(rounds=1)],
-    "shape models": [freedom(shape=0.0, rounds=1), (learner, "PULL", replace(learner.PULL, shape=0.0))],
-    "each pair's usual gap": [freedom(pair_pull=0.0)],
+    "shape models": [freedom(shape=0.0, rounds=1), (learner, "PULL", learner.PULL._replace(shape=0.0))],
+    "each pair's usual gap": [costs(spacing=0.0), freedom(pair_pull=0.0)],
     "letter-to-letter variation": [freedom(bend=0.0, swell=0.0, stray=0.0)],
     "word-to-word variation": [without_habits("slant_spread", "slope_spread", "stretch_spread")],
 }

@@ -27,6 +27,8 @@ PRINT, MIXED, CURSIVE = range(3)
 BANDS = (0.15, 0.72)
 """Shares of joined letters that divide the three."""
 JOINING = (0.0, 0.5, 1.0)
+LEAST_JOIN_GAP = 0.4
+"""X-heights."""
 LEGIBLE = (0.45, 0.7, 0.75)
 """The share of each band's writers, the easiest to read, who form its families."""
 
@@ -48,7 +50,7 @@ DESIGNS = {
     "print-round": Design(PRINT, -0.04, 1.2, 1.6, 0.75, 0.25),
     "print-narrow": Design(PRINT, 0.08, 0.88, 2.2, 1.1, 0.23),
     "print-italic": Design(PRINT, 0.33, 1.0, 2.0, 1.1, 0.26),
-    "casual": Design(MIXED, 0.0, 1.15, 1.75, 0.95, 0.2),
+    "casual": Design(MIXED, 0.06, 1.15, 1.75, 0.95, 0.2),
     "backhand": Design(MIXED, -0.2, 1.05, 1.9, 1.0, 0.2),
     "brisk": Design(MIXED, 0.36, 1.1, 2.15, 1.25, 0.2),
     "cursive": Design(CURSIVE, 0.25, 1.1, 2.15, 1.25, 0.15),
@@ -121,7 +123,7 @@ def _style(forms: Forms, design: Design, family: list[Writer]) -> Style:
     pairs[LIFT_GAP] = (
         even_gaps(design.gap) + np.pad(0.4 * pattern.clip(-0.2, 0.15), (0, len(ALPHABET) - 26))
     ) / PAIR_UNIT
-    pairs[JOIN_GAP] = np.maximum(pairs[JOIN_GAP], 0)
+    pairs[JOIN_GAP] = np.maximum(pairs[JOIN_GAP], LEAST_JOIN_GAP / PAIR_UNIT)
     # A family's members lift in different places; one hand would be surer of its own.
     lift = PAIR_UNIT * pairs[LIFT_CHANCE]
     pairs[LIFT_CHANCE] = (1 if design.band == PRINT else lift**2 / (lift**2 + (1 - lift) ** 2)) / PAIR_UNIT

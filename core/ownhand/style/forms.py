@@ -115,6 +115,14 @@ def edges(forms: Forms) -> tuple[Floats, Floats]:
     return np.maximum(forms.extent(x + overhang)[0], left), np.minimum(forms.extent(x - overhang)[1], right)
 
 
+def cores(forms: Forms) -> tuple[Floats, Floats]:
+    """The left and right of each form's downstrokes and bowls, within the x-height: all but its ligatures."""
+    x, y = forms.points.T
+    across, down = np.where(forms.flags[:, None] & START, 0, np.diff(forms.points, axis=0, prepend=0)).T
+    core = (across < down.clip(0)) & (np.abs(y + 0.5) < 0.6) & (forms.flags & LATE == 0) & ~crossbars(forms)
+    return forms.extent(x, core | (forms.count(core) == 0)[forms.owners])
+
+
 def crossbars(forms: Forms) -> Bools:
     """The points of the flat strokes across a t or an f, whenever they were written."""
     strokes = forms.stroke_bounds

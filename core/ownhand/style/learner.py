@@ -20,7 +20,9 @@ from ownhand.style.survey import Survey, nothing_usable, survey
 
 NEIGHBOURS, REACH = 6, 0.6
 """A form's shape model takes this many of its kin, from within this many x-heights."""
-PULL = Pull(shape=0.2, affine=0.0, smoothing=4.0)
+PULL, SCARCE_PULL = Pull(shape=0.2, affine=0.0, smoothing=4.0), Pull(shape=0.35, affine=0.3, smoothing=4.0)
+SCARCE, PLENTY = 200, 700
+"""Letters. With few, the accidents of each would be written again and again, so it is pulled further to its kin."""
 
 
 def learn(samples: Iterable[Ink | Segmented], progress: Callable[[float], None] | None = None) -> Learned:
@@ -43,7 +45,8 @@ def _with_shape_models(own: Forms, lent: Forms) -> Forms:
     """Borrowed forms of a thin letter stand among its kin, and so steady it."""
     everything = Forms.joined([own, lent])
     neighbours, subclass = nearest(everything, NEIGHBOURS, REACH)
-    return Forms.joined([fit_shapes(everything, neighbours[: len(own)], PULL), lent]).with_columns(subclass=subclass)
+    pull = Pull(*(np.interp(len(own), (SCARCE, PLENTY), ends) for ends in zip(SCARCE_PULL, PULL, strict=True)))
+    return Forms.joined([fit_shapes(everything, neighbours[: len(own)], pull), lent]).with_columns(subclass=subclass)
 
 
 def _report(found: Survey, own: Forms) -> Report:

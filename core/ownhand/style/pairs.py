@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ownhand.arrays import Floats, Ints
 from ownhand.characters import ALPHABET, letter_index
-from ownhand.style.forms import JOIN, LIFT, Forms, edges
+from ownhand.style.forms import JOIN, LIFT, Forms, cores, edges
 from ownhand.style.habits import JOIN_GAP, LIFT_CHANCE, LIFT_GAP, PAIR_UNIT
 
 _SIZE = len(ALPHABET)
@@ -24,12 +24,17 @@ _LARGE = _CAPITAL | [c.isdigit() for c in ALPHABET]
 
 
 def pair_gaps(forms: Forms) -> tuple[Ints, Ints, Ints, Floats]:
-    """For each two letters in a row: their indices in `ALPHABET`, LIFT or JOIN, and the gap between their edges."""
+    """For each two letters in a row: their indices in `ALPHABET`, LIFT or JOIN, and the gap.
+
+    That is between their edges at a lift, and between their cores at a join.
+    """
     table = forms.table
-    left, right = edges(forms)
+    (left, right), (core_left, core_right) = edges(forms), cores(forms)
     letters = np.array([letter_index(chr(code)) for code in table["character"]])
     second = 1 + np.flatnonzero((table["following"][:-1] == table["character"][1:]) & (table["previous"][1:] > 0))
-    return letters[second - 1], letters[second], table["entry"][second], left[second] - right[second - 1]
+    kind = table["entry"][second]
+    gap = np.where(kind == JOIN, core_left[second] - core_right[second - 1], left[second] - right[second - 1])
+    return letters[second - 1], letters[second], kind, gap
 
 
 def fit_pairs(first: Ints, second: Ints, kind: Ints, gap: Floats) -> tuple[NDArray[np.int16], float]:
@@ -49,7 +54,7 @@ def fit_pairs(first: Ints, second: Ints, kind: Ints, gap: Floats) -> tuple[NDArr
     usual = np.median(np.append(gap[lifted & small], [0.2] * 5))
     tables[LIFT_GAP] = _additive(first[lifted], second[lifted], gap[lifted], even_gaps(usual))
     joined = kind == JOIN
-    level = np.full((_SIZE, _SIZE), np.median(np.append(gap[joined], 0)))
+    level = np.full((_SIZE, _SIZE), np.median(np.append(gap[joined], 0.6)))
     tables[JOIN_GAP] = _additive(first[joined], second[joined], gap[joined], level)
     misses = np.append(gap[lifted] - tables[LIFT_GAP][first[lifted], second[lifted]], [0.05] * 5)
     return np.rint(tables.clip(-5, 5) / PAIR_UNIT).astype(np.int16), float(np.median(np.abs(misses)))

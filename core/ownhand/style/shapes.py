@@ -4,7 +4,8 @@ The paper fits one model to a whole subclass. Its mean is tidier than anything t
 wrote, and forgets its context. Here each form has a model of its own, from it and its nearest kin.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,7 @@ from ownhand.style.alignment import align, correspond, mean_shapes
 from ownhand.style.forms import MODES, Forms
 
 
-@dataclass(frozen=True)
-class Pull:
+class Pull(NamedTuple):
     """How far a form moves towards its kin, from 0 to 1."""
 
     shape: float

@@ -22,8 +22,6 @@ REPEAT_MEMORY = 60
 """Characters over which the cost of a repeat fades."""
 LOOSE_LIGATURE = 1.5
 """The cost of a ligature that joins nothing."""
-CROWDED = 0.12
-"""X-heights by which two joined letters may stand closer than usual at no cost."""
 
 
 class Costs(NamedTuple):
@@ -44,8 +42,8 @@ class Costs(NamedTuple):
     """For each square x-height between a tail and a head."""
     angle: float = 1.8
     """For each square radian between them."""
-    crowding: float = 25.0
-    """For each square x-height by which joined letters would stand too close."""
+    spacing: float = 5.0
+    """For each square x-height by which two ligatures, end to end, miss the pair's usual gap."""
     size: float = 3.0
     """For each square x-height by which two neighbours stray differently from their usual heights."""
     crossing: float = 3.0
@@ -170,8 +168,7 @@ def _pair_cost(first: Any, second: Any, wanted: int, double: bool, usual_gap: fl
     if wanted == JOIN and first.can_leave and second.can_enter:
         turn = abs(first.exit_angle - second.entry_angle)
         turn = min(turn, 2 * math.pi - turn)
-        gap = (first.exit_x - first.right) + (second.left - second.entry_x)
-        cost += costs.crowding * max(usual_gap - CROWDED - gap, 0.0) ** 2
+        cost += costs.spacing * (first.exit_room + second.entry_room - usual_gap) ** 2
         return cost + costs.height * (first.exit_y - second.entry_y) ** 2 + costs.angle * turn**2
     return (
         cost + costs.broken_join * (wanted == JOIN) + LOOSE_LIGATURE * ((first.exit == JOIN) + (second.entry == JOIN))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ownhand.arrays import Ints
 from ownhand.characters import letter_index
 from ownhand.ink.geometry import moves
-from ownhand.style.forms import DOT, JOIN, LANDMARK, LATE, POINT_UNIT, START, Forms, crossbars, edges
+from ownhand.style.forms import DOT, JOIN, LANDMARK, LATE, POINT_UNIT, START, Forms, cores, crossbars, edges
 from ownhand.style.model import Style
 from ownhand.synthesis.spelling import Speller
 
@@ -19,13 +19,14 @@ FACTS = np.dtype(
     [(name, np.int32) for name in ("start", "head", "tail", "body_end", "end", "chain")]
     + [(name, np.int16) for name in ("previous", "following", "entry", "exit", "can_enter", "can_leave", "subclass")]
     + [(name, np.float32) for name in ("cost", "left", "right", "reach_left", "reach_right", "rise", "sink")]
-    + [(f"{end}_{name}", np.float32) for end in ("entry", "exit") for name in ("x", "y", "angle", "turn")],
+    + [(f"{end}_{name}", np.float32) for end in ("entry", "exit") for name in ("room", "y", "angle", "turn")],
     align=True,
 )
 """For each form. Its body is points `start:body_end`; the head piece is `start` to `head` and the
 tail piece `tail` to the body's last. `chain` is one more for the letter that was written next.
 `reach` is how far a bar sticks out; `rise` and `sink` are how far the top and the bottom are from
-where this character usually has them. Angles are the ligature's direction at the cut."""
+where this character usually has them. A `room` is how far the ligature's end stands clear of the
+letter's core. Angles are the ligature's direction at the cut."""
 
 
 class Repertoire(NamedTuple):
@@ -69,9 +70,10 @@ def _facts(forms: Forms) -> NDArray[Any]:
     which = np.unique(table["character"], return_inverse=True)[1]
     for name, height in zip(("rise", "sink"), forms.extent(z.imag), strict=True):
         facts[name] = (height - (np.bincount(which, height) / np.bincount(which))[which]).clip(-0.5, 0.5)
+    core_left, core_right = cores(forms)
+    facts["entry_room"], facts["exit_room"] = core_left - z[first].real, z[last].real - core_right
     arriving, leaving = z[first + 1] - z[first], z[last] - z[last - 1]
-    facts["entry_x"], facts["entry_y"] = z[first].real, z[first].imag
-    facts["exit_x"], facts["exit_y"] = z[last].real, z[last].imag
+    facts["entry_y"], facts["exit_y"] = z[first].imag, z[last].imag
     facts["entry_angle"] = np.angle(arriving) - table["entry_turn"]
     facts["exit_angle"] = np.angle(leaving) + table["exit_turn"]
     # A lead-in or a flourish at the edge of a word will do for a ligature.

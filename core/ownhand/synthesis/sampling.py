@@ -34,8 +34,10 @@ class Freedom(NamedTuple):
     """The spread of the gap at a lift."""
     spacing: float = 0.0
     """X-heights added to every gap."""
-    pair_pull: float = 0.5
+    pair_pull: float = 0.2
     """How far a joined letter moves towards the pair's usual gap."""
+    clearance: float = 0.15
+    """X-heights kept between the cores of two joined letters, at the cost of a lift if need be."""
     rise_share: float = 0.1
     """How far it moves towards the height of the tail before it."""
     most_energy: float = 2.5
@@ -81,10 +83,11 @@ def sample_letters(
                 )
                 if joined[i]:
                     place = z[last] - letter[0]
-                    usual = abutting + hand.pairs[JOIN_GAP, pair[0], pair[1]] * PAIR_UNIT - freedom.spacing
+                    usual, room = hand.pairs[JOIN_GAP, pair[0], pair[1]] * PAIR_UNIT, other.exit_room + form.entry_room
                     pull = freedom.stray * noise[i, GAP_NOISE]
                     if form.chain != other.chain + 1:
-                        pull += min(max(freedom.pair_pull * (usual - place.real), -0.15), 0.25)
+                        pull += min(max(freedom.pair_pull * (usual - room), -0.15), 0.25)
+                        pull = max(pull, freedom.clearance - room)
                     place = complex(place.real + pull + freedom.spacing, freedom.rise_share * place.imag)
                     tail, head = other.body_end - 1 - other.tail, form.head - form.start
                     for k in range(tail + 1):

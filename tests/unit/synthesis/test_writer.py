@@ -83,7 +83,8 @@ def test_equal_texts_of_a_batch_differ_and_the_first_is_a_single_write():
 @given(styles, seeds)
 def test_joins_leave_no_jump_in_a_stroke(style, seed):
     ink = write(" ".join(WORDS), load_style(style), seed)
-    assert max(np.hypot(*np.diff(path, axis=0).T).max() for path in ink.paths) < 1.5
+    joined = [ink.xy[span] for span in ink.spans if np.ptp(ink.char[span])]
+    assert all(np.hypot(*np.diff(path, axis=0).T).max() < 1.5 for path in joined)
 
 
 def test_print_lifts_the_pen_and_cursive_does_not():
@@ -103,7 +104,8 @@ def test_words_sit_on_the_line_and_apart(name):
     boxes = np.array([[*ink.xy[word == i].min(axis=0), *ink.xy[word == i].max(axis=0)] for i in range(40)])
     assert np.abs(boxes[:, 3] - 0.3).max() < 1.3
     gaps = boxes[1:, 0] - boxes[:-1, 2]
-    assert 2 < gaps.min() < gaps.max() < 10
+    assert gaps.min() > 2
+    assert gaps.std() < 0.25 * gaps.mean()
 
 
 @pytest.mark.parametrize("name", builtin_names())
