@@ -9,7 +9,7 @@ import numpy as np
 from ownhand.arrays import Floats
 from ownhand.ink import Ink
 
-WORD_THRESHOLD = 0.1
+WORD_THRESHOLD = 0.15
 """A word with less confidence is taken not to say its transcript."""
 
 

@@ -20,7 +20,9 @@ _CAPITAL = np.array([c in string.ascii_uppercase for c in ALPHABET])
 _JOINABLE = (_SMALL | _CAPITAL)[:, None] & _SMALL
 _BOTH_SMALL = _SMALL[:, None] & _SMALL
 _NARROW = np.array([c in "1Il|!.,:;'" for c in ALPHABET])
-_LARGE = _CAPITAL | [c.isdigit() for c in ALPHABET]
+_POINT = np.array([c in ".,:" for c in ALPHABET])
+_DIGIT = np.array([c.isdigit() for c in ALPHABET])
+_LARGE = _CAPITAL | _DIGIT
 
 
 def pair_gaps(forms: Forms) -> tuple[Ints, Ints, Ints, Floats]:
@@ -63,6 +65,7 @@ def fit_pairs(first: Ints, second: Ints, kind: Ints, gap: Floats) -> tuple[NDArr
 def even_gaps(usual: float) -> Floats:
     """Gaps at lifts for a hand whose small letters are `usual` apart. Other characters must not touch."""
     apart = np.clip(usual, 0.22, 0.6) + 0.07 * (_NARROW[:, None] + 1.0 * _NARROW) + 0.08 * (_LARGE[:, None] & _LARGE)
+    apart += 0.14 * (_DIGIT[:, None] & _POINT | _POINT[:, None] & _DIGIT)  # 48.50 must not pass for 4850
     return np.where(_BOTH_SMALL, usual, apart - 0.08 * (_CAPITAL[:, None] & _SMALL))
 
 
