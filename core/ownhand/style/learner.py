@@ -6,17 +6,15 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ownhand.characters import ALPHABET
-from ownhand.ink import Ink
 from ownhand.motion import fit_motion
 from ownhand.population.borrowing import borrow_forms
-from ownhand.segmentation import Segmented
 from ownhand.style.forms import Forms
 from ownhand.style.kinship import nearest
 from ownhand.style.model import Style
 from ownhand.style.quality import select_forms
 from ownhand.style.report import ENOUGH, Learned, Report
 from ownhand.style.shapes import Pull, fit_shapes
-from ownhand.style.survey import Survey, nothing_usable, survey
+from ownhand.style.survey import Sample, Survey, nothing_usable, survey
 
 NEIGHBOURS, REACH = 6, 0.6
 """A form's shape model takes this many of its kin, from within this many x-heights."""
@@ -25,7 +23,7 @@ SCARCE, PLENTY = 200, 700
 """Letters. With few, the accidents of each would be written again and again, so it is pulled further to its kin."""
 
 
-def learn(samples: Iterable[Ink | Segmented], progress: Callable[[float], None] | None = None) -> Learned:
+def learn(samples: Iterable[Sample], progress: Callable[[float], None] | None = None) -> Learned:
     """A style from words or lines with transcripts. A bad sample is skipped and reported.
 
     An ink that has `char` keeps those boundaries. Raises `InkError` if nothing can be used.

@@ -5,6 +5,7 @@ import numpy as np
 from ownhand.arrays import Bools, Floats
 from ownhand.style.forms import DOT, JOIN, Forms, edges
 from ownhand.style.habits import Habits
+from ownhand.style.pairs import pair_gaps
 from ownhand.style.quality import shares_bar
 from ownhand.style.ruling import Rules
 from ownhand.style.runs import Runs
@@ -27,6 +28,9 @@ def observe_habits(runs: Runs, rules: Rules, forms: Forms, gap_spread: float) ->
     left, right = edges(forms)
     gaps = np.log(_word_gaps(runs, rules, left, right).clip(0.3))
     usual_gap = 0.55 + 0.75 * np.median(np.bincount(runs.word, right - left) / rules.letters).clip(0.8) + 3 * gap_spread
+    *_, kind, letter_gaps = pair_gaps(forms)
+    # Letters that stand far apart need more between their words.
+    usual_gap += 1.5 * max(np.median(np.append(letter_gaps[kind != JOIN], [0.0] * PRIOR_WEIGHT)) - 0.3, 0)
     double_t = (forms.table["character"] == ord("t")) & (forms.table["following"] == ord("t"))
     return Habits.within_range(
         slant=np.average(rules.slant, weights=rules.letters),

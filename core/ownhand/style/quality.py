@@ -3,7 +3,7 @@
 import numpy as np
 
 from ownhand.arrays import Bools, Floats, Ints
-from ownhand.characters import DOTTED
+from ownhand.characters import ALPHABET, DOTTED, EXTENTS, letter_index
 from ownhand.style.forms import JOIN, LATE, MAX_FORM_POINTS, START, Forms
 from ownhand.style.kinship import by_character, distances, sketches
 
@@ -16,6 +16,8 @@ MOST_CANDIDATES = 256
 DOUBT_WEIGHT, ODDNESS_WEIGHT = 0.6, 0.8
 UNMARKED = 3.0
 """The cost of an i with no dot or a t with no bar, in a hand that always has them."""
+ASTRAY = 0.7
+"""X-heights."""
 HOPELESS = 5.0
 """The negative logarithm of a confidence so low that the letter is surely something else."""
 
@@ -25,6 +27,7 @@ def select_forms(forms: Forms) -> Forms:
     doubt = forms.table["cost"]
     usable = (doubt < HOPELESS) & (forms.table["size"] <= MAX_FORM_POINTS) & ~shares_bar(forms)
     usable &= (np.abs(forms.extent(forms.points[:, 1], np.ones(len(forms.flags), bool))) < 7).all(axis=0)
+    usable &= ~_off_the_line(forms)
     # A cut that is wrong for one letter is wrong for the letter across it.
     worry = doubt.clip(0, HOPELESS)
     across = np.maximum(
@@ -50,6 +53,13 @@ def shares_bar(forms: Forms) -> Bools:
     first = (table["character"] == ord("t")) & (table["following"] == ord("t"))
     first &= (strokes > 1) != (np.roll(strokes, -1) > 1)
     return first | np.roll(first, 1)
+
+
+def _off_the_line(forms: Forms) -> Bools:
+    """Wholly above or below its usual place, as in a word that wraps, or a letter squeezed in over another."""
+    low, high = np.array([EXTENTS[ALPHABET[letter_index(chr(code))]] for code in forms.table["character"]]).T
+    top, bottom = forms.extent(forms.points[:, 1])
+    return (np.minimum(-top - high, -bottom - low) > ASTRAY) | (np.minimum(top + high, bottom + low) > ASTRAY)
 
 
 def _oddness(marks: Floats) -> Floats:

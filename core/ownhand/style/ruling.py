@@ -52,12 +52,12 @@ class Rules:
 
 def find_rules(runs: Runs) -> Rules:
     word, letters = runs.word, np.bincount(runs.word)
-    sample_of_word = np.unique(runs.letters["sample"][np.cumsum(letters) - 1], return_inverse=True)[1]
-    sample = sample_of_word[word]
     character = np.array([letter_index(chr(code)) for code in runs.letters["character"]])
     body = np.repeat(runs.kind == 0, np.diff(runs.bounds))
     owner, points = runs.point_letters[body], runs.xy[body]
     x = np.bincount(owner, points[:, 0]) / np.bincount(owner)
+    sample_of_word = _written_lines(runs.letters["sample"], x, letters)
+    sample = sample_of_word[word]
     ends = np.column_stack(_ranges(points[:, 1], owner)[::-1])
     # An accent would pass for the top of its letter.
     error = _ERROR[character] * np.where(runs.letters["character"][:, None] > 127, 8, 1)
@@ -91,6 +91,12 @@ def find_rules(runs: Runs) -> Rules:
     expected = (np.bincount(character, widths)[character] / np.bincount(character)[character]).clip(0.05)
     stretch = (np.bincount(word, widths) + 4) / (np.bincount(word, expected) + 4)
     return Rules(centre, baseline, slope, x_height, slant, stretch.clip(0.7, 1.4), sample_of_word, prior, letters)
+
+
+def _written_lines(sample: Ints, x: Floats, letters: Ints) -> Ints:
+    """Each word's line, counted from 0. A sample goes on to a new one where the pen goes back past a whole word."""
+    firsts = np.cumsum(letters) - letters
+    return np.append(0, np.cumsum((np.diff(sample[firsts]) != 0) | (np.diff(x[firsts]) < 0)))
 
 
 def _mean(values: Floats, groups: Ints) -> Floats:

@@ -1,6 +1,6 @@
 """Taking one person's samples apart into letters and habits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +19,8 @@ from ownhand.style.report import Rejected
 from ownhand.style.ruling import find_rules
 from ownhand.style.runs import find_runs
 
+Sample = Ink | Segmented | OwnhandError
+"""An error stands for an item that could not be read, as `read_inks` gives it."""
 MISMATCH = "the ink does not look like its transcript"
 
 
@@ -37,7 +39,7 @@ class Survey:
 
 
 def survey(
-    samples: list[Ink | Segmented],
+    samples: Sequence[Sample],
     progress: Callable[[float], None] = lambda done: None,
     models: LetterModels | None = None,
 ) -> Survey:
@@ -55,11 +57,14 @@ def survey(
 
 
 def _segmented(
-    samples: list[Ink | Segmented], progress: Callable[[float], None], models: LetterModels | None
+    samples: Sequence[Sample], progress: Callable[[float], None], models: LetterModels | None
 ) -> tuple[dict[int, Segmented], list[Rejected]]:
     usable, rejected = {}, []
     for number, sample in enumerate(samples):
         progress(number / len(samples))
+        if isinstance(sample, OwnhandError):
+            rejected.append(Rejected(number, "", str(sample)))
+            continue
         ink = sample if isinstance(sample, Ink) else sample.ink
         try:
             cut = segment(sample, models) if isinstance(sample, Ink) else sample

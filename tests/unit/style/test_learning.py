@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -50,6 +51,24 @@ def test_word_gaps_are_learned_from_lines(wider):
     assert style.habits.word_gap == pytest.approx(wider * person.habits.word_gap, rel=0.2)
 
 
+def test_words_stand_apart_in_a_hand_whose_letters_do():
+    style, _ = learn(map(bare, write_many(WORDS, load_style("print"), controls=Controls(spacing=3))))
+    ink = write("ocean summer " * 8, style)
+    letters = [letter(ink, i)[:, 0] for i, character in enumerate(ink.text) if character != " "]
+    gaps = np.sort([after.min() - before.max() for before, after in pairwise(letters)])
+    assert np.median(gaps[-15:]) > 1.8 * np.median(gaps[:-15])
+
+
+@pytest.mark.parametrize("wrap_at", ["summer", "mer"], ids=["between words", "within a word"])
+def test_a_sample_that_wraps_leaves_no_letter_off_the_line(wrap_at):
+    inks = written([f"{word} summer" for word in WORDS[:30]], "print")
+    for ink in inks[::2]:
+        wrapped = ink.char >= ink.text.rindex(wrap_at)
+        ink.xy[wrapped] += [-ink.xy[wrapped, 0].min(), 11]
+    ink = write("summer " * 30, learn(map(bare, inks)).style)
+    assert max(abs(letter(ink, i)[:, 1].max()) for i in set(ink.char)) < 2
+
+
 def test_bad_words_are_skipped_and_named():
     inks = [bare(ink) for ink in written(WORDS)]
     inks[3], inks[9] = replace(inks[3], text="window"), Ink.from_strokes([], "garden")
@@ -58,6 +77,11 @@ def test_bad_words_are_skipped_and_named():
     assert [(item.sample, item.text) for item in report.rejected] == [(3, "window"), (9, "garden")]
     assert "transcript" in report.rejected[0].reason
     assert "empty" in report.rejected[1].reason
+
+
+def test_an_item_that_could_not_be_read_is_reported_with_the_rest():
+    (item,) = learn([*written(WORDS[:9]), OwnhandError("line 10: not JSON")]).report.rejected
+    assert (item.sample, item.reason) == (9, "line 10: not JSON")
 
 
 def test_a_letter_that_is_another_letter_is_not_written_again():
