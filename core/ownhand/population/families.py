@@ -63,7 +63,8 @@ DESIGNS = {
 
 def build_styles(writers: list[Writer], reader: Classifier, progress: Callable[[float], None]) -> dict[str, Style]:
     pool, rng = Pool.of(writers, reader), np.random.default_rng(0)
-    families, styles = _families(pool, writers), {}
+    families = _families(pool, writers)
+    styles: dict[str, Style] = {}
     for name, design in DESIGNS.items():
         progress(len(styles) / len(DESIGNS))
         forms = pool_forms(pool, families[name], JOINING[design.band], rng)
@@ -97,7 +98,7 @@ def _families(pool: Pool, writers: list[Writer]) -> dict[str, Bools]:
         names = sorted((name for name in DESIGNS if DESIGNS[name].band == band), key=lambda n: DESIGNS[n].slant)
         inside = prolific & (np.digitize(joining, BANDS) == band)
         if inside.sum() < 3 * len(names):  # too few to tell apart
-            families |= dict.fromkeys(names, inside if inside.any() else counts.any(axis=1))
+            families |= dict.fromkeys(names, inside if inside.any() else counts.sum(axis=1) > 0)
             continue
         inside &= doubts <= np.quantile(doubts[inside], LEGIBLE[band])
         usual = totals[inside].sum(axis=0) / counts[inside].sum(axis=0).clip(1)[:, None]

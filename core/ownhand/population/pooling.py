@@ -54,7 +54,7 @@ class Pool:
         table = forms.table
         entry = (table["entry"] == JOIN) * (1 + np.isin(table["previous"], _LEAVE_HIGH))
         writer = np.repeat(np.arange(len(writers)), [len(writer.forms) for writer in writers])
-        lengths = np.bincount(forms.owners, np.hypot(*moves(forms.points, forms.stroke_bounds).T))
+        lengths = np.bincount(forms.owners, np.hypot(*moves(forms.points, forms.stroke_bounds).T)).astype(float)
         contexts = 2 * entry + (table["exit"] == JOIN)
         return cls(forms, writer, sketches(forms), stroke_plans(forms), lengths, contexts, reader)
 

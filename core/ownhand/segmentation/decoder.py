@@ -74,7 +74,7 @@ def trace_states(scores: Floats, topology: Topology, allographs: Ints, spans: In
         entry, trail = np.full(stop - start, IMPOSSIBLE), np.zeros((stop - start + 1, end - first), np.int8)
         entry[0] = 0.0
         extend(entry, scores, topology.moves, first, end, start, stop, trail)
-        s = np.int64(trail[stop - start, 0])
+        s = int(trail[stop - start, 0])
         for k in range(stop - start - 1, -1, -1):
             states[start + k] = first + s
             s = max(s - trail[k, s], 0)

@@ -80,7 +80,8 @@ def split_allographs(examples: list[Example], counts: Ints, rng: np.random.Gener
         example.states[example.spans[example.transcript.spaced > 0, 0] - 1] = SPACE_STATE
     first_allograph, first_state = [0], [FIRST_LETTER_STATE]
     for letters, wanted in zip(_letters(examples), counts, strict=True):
-        groups, count = np.zeros(len(letters), np.int64), min(wanted, len(letters) // MIN_EXAMPLES)
+        groups: Ints = np.zeros(len(letters), np.int64)
+        count = min(wanted, len(letters) // MIN_EXAMPLES)
         if count > 1:
             groups = cluster([script_code(e.table[span, : Y + 1].astype(float)) for e, _, span in letters], count, rng)
         for group in range(groups.max(initial=0) + 1):
@@ -131,7 +132,7 @@ def count_travel(examples: list[Example], before: Floats) -> Floats:
             ]
             found[index] = np.median([travel(moves(t, s)).sum() for t, s in zip(tables, strokes, strict=True)])
         if ALPHABET[index] in SHORT:
-            heights += [np.ptp(table[:, Y]) for table in tables]
+            heights += [float(np.ptp(table[:, Y])) for table in tables]
     # Frames cut corners and leave out dots and bars, so the total is held by the heights alone.
     common = np.concatenate([e.transcript.characters for e in examples])
     return np.maximum(found, 0.3) * before[common].mean() / found[common].mean() / np.median(heights or [1.0])

@@ -1,7 +1,7 @@
 """What a hand does between and across its letters."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, SupportsFloat
 
 from ownhand.errors import StyleError
 
@@ -52,6 +52,6 @@ class Habits:
                 raise StyleError(f"the habit {habit.name} must be from {low:g} to {high:g}")
 
     @classmethod
-    def within_range(cls, **measured: float) -> "Habits":
+    def within_range(cls, **measured: SupportsFloat) -> "Habits":
         ranges = {habit.name: habit.metadata["range"] for habit in fields(cls)}
         return cls(**{name: min(max(float(v), ranges[name][0]), ranges[name][1]) for name, v in measured.items()})

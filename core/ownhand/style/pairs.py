@@ -71,7 +71,7 @@ def even_gaps(usual: float) -> Floats:
 
 def _totals(first: Ints, second: Ints, values: Floats, axis: int) -> Floats:
     """Sums by first character (0), second character (1) or pair (2), shaped to broadcast over a table."""
-    table = np.bincount(first * _SIZE + second, values, _SIZE**2).reshape(_SIZE, _SIZE)
+    table = np.bincount(first * _SIZE + second, values, _SIZE**2).astype(float).reshape(_SIZE, _SIZE)
     return table if axis == 2 else table.sum(axis=1 - axis, keepdims=True)
 
 

@@ -124,7 +124,7 @@ def _fit(
         normal, known = stiffness[:, :, None] * np.eye(3), stiffness * prior / unit
         np.add.at(normal, group, np.einsum("le,lej,lek->ljk", weight, design, design))
         np.add.at(known, group, np.einsum("le,lej->lj", weight * target, design))
-        fitted = np.linalg.solve(normal, known[..., None])[..., 0]
+        fitted[:] = np.linalg.solve(normal, known[..., None])[..., 0]
         fitted[:, 2] = fitted[:, 2].clip(0.5, 2.0)
     return fitted * unit
 

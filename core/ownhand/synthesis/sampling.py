@@ -155,9 +155,9 @@ def _follow(
     """Steps 4 to 6: project a piece's deformation on the letter's components (eq. 10), within their limits."""
     modes = hand.modes
     for k in range(MODES):
-        along, variance = 0.0, 0
+        along, variance = 0.0, 0.0
         for i in range(form.start, form.end):
-            variance += np.int64(modes[i, k, 0]) ** 2 + np.int64(modes[i, k, 1]) ** 2
+            variance += float(modes[i, k, 0]) ** 2 + float(modes[i, k, 1]) ** 2
         for i in range(len(deformed)):
             moved = deformed[i] - before[i] - place
             along += modes[first + i, k, 0] * moved.real + modes[first + i, k, 1] * moved.imag

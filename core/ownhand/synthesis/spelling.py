@@ -111,7 +111,7 @@ class Speller:
             return [_MARKED[character]]
         if letters := _SPELLED.get(character) or _TOUCHING.get(character):
             return [(letter, "", BELOW) for letter in letters]
-        base, *marks = unicodedata.normalize("NFD", character)
-        mark = "".join(marks)
+        decomposed = unicodedata.normalize("NFD", character)
+        base, mark = decomposed[0], decomposed[1:]
         anchor = _ANCHORS.get(mark, ABOVE) if mark else BELOW
         return [(base if base.isalpha() else "", mark, anchor)]
