@@ -4,6 +4,7 @@ Each kiosk is the capture service's own decoder, desk, spool and uplink, with it
 spool on disk. They share a few processes, and the machine, with the system that they load.
 """
 
+import gc
 import multiprocessing
 import os
 import random
@@ -19,7 +20,7 @@ import psutil
 sys.path.insert(0, str(Path(__file__).parents[1]))
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from ownhand.pen import Mounting, State, codes
+from ownhand.pen import Event, Mounting, State, codes
 from ownhand.v1.capture_pb2 import AttendRequest, Sheet
 from ownhand.v1.training_pb2 import ListSamplesRequest
 from ownhand_client import Client
@@ -50,7 +51,20 @@ def as_sampled(text: str, seed: int) -> list[list[list[float]]]:
     return paths
 
 
-def kiosk(address: str, key: str, enrolment: dict, lines: dict, folder: Path, waits: list[float]) -> None:
+def as_read(pen: pens.Pen, paths: list) -> list[tuple[float, list[Event]]]:
+    """Each read of the tablet's events, and its time from the line's start. Only ink takes time: the pen never rests."""
+    reads, points, events = [], 0, []
+    for event in pen.write(*paths).take():
+        events.append(event)
+        points += event.type == codes.EV_SYN
+        points -= 2 * (event.code == codes.BTN_TOUCH and not event.value)
+        if points / POINTS_A_SECOND >= READ_SECONDS * (len(reads) + 1):
+            reads.append((points / POINTS_A_SECOND, events))
+            events = []
+    return [*reads, (points / POINTS_A_SECOND, events)]
+
+
+def kiosk(address: str, key: str, enrolment: dict, folder: Path, lines: dict, waits: list[float]) -> None:
     stopping, answered = threading.Event(), threading.Semaphore(0)
     desk = Desk(spool := Spool(folder, 64_000_000))
     feed, screen = Feed(desk, "pen", pens.TABLET, Mounting(), State()), desk.join(as_screen=True)
@@ -63,21 +77,13 @@ def kiosk(address: str, key: str, enrolment: dict, lines: dict, folder: Path, wa
     for part in (desk.run, watch, lambda: Uplink(spool, desk, lambda: Client(address, key)).run(stopping)):
         threading.Thread(target=part, daemon=True).start()
     time.sleep(random.Random(folder.name).uniform(0, 6))  # People do not start in step.
-    pen = pens.Pen(1 / POINTS_A_SECOND)
-    for text, paths in lines.items():
+    for text, reads in lines.items():
         sheet = Sheet(enrolment=enrolment["name"], ticket=enrolment["ticket"], text=text)
         desk.command(screen, AttendRequest(open=sheet))
-        began, points, events = time.monotonic(), 0, []
-        for event in pen.write(*paths).take():
-            events.append(event)
-            # Only points on the surface take time, so that the rate is of ink.
-            points += event.type == codes.EV_SYN
-            points -= 2 * (event.code == codes.BTN_TOUCH and not event.value)
-            if (ahead := began + points / POINTS_A_SECOND - time.monotonic()) > READ_SECONDS:
-                feed.push(events)
-                events = []
-                time.sleep(ahead)
-        feed.push(events)
+        began = time.monotonic()
+        for seconds, events in reads:
+            time.sleep(max(began + seconds - time.monotonic(), 0))
+            feed.push(events)
         finished = time.monotonic()
         desk.command(screen, AttendRequest(action=AttendRequest.ACTION_FINISH))
         answered.acquire(timeout=60)
@@ -85,11 +91,17 @@ def kiosk(address: str, key: str, enrolment: dict, lines: dict, folder: Path, wa
     stopping.set()
 
 
-def some_kiosks(plans: list[tuple]) -> tuple[list[float], float]:
+def some_kiosks(plans: list[tuple], ready: threading.Barrier) -> tuple[list[float], float]:
     """Each line's wait, and the processor time that the kiosks took."""
     waits: list[float] = []
+    threads = []
+    for *plan, lines in plans:
+        pen = pens.Pen(1 / POINTS_A_SECOND)
+        reads = {text: as_read(pen, paths) for text, paths in lines.items()}
+        threads.append(threading.Thread(target=kiosk, args=(*plan, reads, waits)))
+    gc.freeze()  # A real kiosk's collector has no store of future events to walk through.
+    ready.wait()
     began = time.process_time()
-    threads = [threading.Thread(target=kiosk, args=(*plan, waits)) for plan in plans]
     for thread in threads:
         thread.start()
     for thread in threads:
@@ -106,17 +118,19 @@ def main() -> None:
             key = system.new_key("kiosk")
             enrolment = begin_enrolment(system.http(key))
             lines = {text: as_sampled(text, number) for text in enrolment["prompts"][:LINES]}
-            plans.append((system.grpc_address, key, enrolment, lines, Path(folder) / f"kiosk-{number}"))
+            plans.append((system.grpc_address, key, enrolment, Path(folder) / f"kiosk-{number}", lines))
         services = {name: psutil.Process(system.pid(name)) for name in ("gateway", "training", "segmentation")}
         idle = {name: sum(process.cpu_times()[:2]) for name, process in services.items()}
-        with multiprocessing.get_context("spawn").Pool(PROCESSES) as pool:
-            shares = pool.map(some_kiosks, [plans[start::PROCESSES] for start in range(PROCESSES)], chunksize=1)
+        context = multiprocessing.get_context("spawn")
+        with context.Manager() as manager, context.Pool(PROCESSES) as pool:
+            ready = manager.Barrier(PROCESSES, timeout=600)
+            shares = pool.starmap(some_kiosks, [(plans[at::PROCESSES], ready) for at in range(PROCESSES)], chunksize=1)
         work = {name: sum(process.cpu_times()[:2]) - idle[name] for name, process in services.items()}
         work["the kiosks"] = sum(seconds for _, seconds in shares)
 
-        sent = [paths for _, _, _, lines, _ in plans for paths in lines.values()]
+        sent = [paths for *_, lines in plans for paths in lines.values()]
         training, whole = system.client().training, 0
-        for _, _, enrolment, lines, _ in plans:
+        for _, _, enrolment, _, lines in plans:
             kept = training.ListSamples(ListSamplesRequest(parent=enrolment["writer"])).samples
             whole += sum(paths_of(sample.ink.strokes) == lines.pop(sample.ink.text, None) for sample in kept)
 

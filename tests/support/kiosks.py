@@ -4,11 +4,12 @@ import os
 import queue
 import re
 import secrets
+import socket
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import grpc
@@ -25,6 +26,14 @@ def wait_for(condition, what, seconds=60):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
     return result
+
+
+@contextmanager
+def closed_port():
+    """The address of a port of ours on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
 
 
 class Capture:

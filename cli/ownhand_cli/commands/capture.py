@@ -60,7 +60,9 @@ def capture(
     from ownhand_services.capture.main import Kiosk, run
 
     folder = spool or Path.home() / ".local" / "state" / "ownhand"
-    kiosk = Kiosk(server, key, ca_file, folder, int(spool_mb * 1e6), mounting, grpc_port, screen_port, metrics_host, metrics_port)
+    kiosk = Kiosk(
+        server, key, ca_file, folder, int(spool_mb * 1e6), mounting, grpc_port, screen_port, metrics_host, metrics_port
+    )
     # Never closed, and not sys.stdin: closing a file waits for a thread that is blocked reading it.
     source = replay and open(sys.stdin.fileno() if str(replay) == "-" else replay, "rb")  # noqa: PTH123, SIM115
     run(kiosk, source or None)

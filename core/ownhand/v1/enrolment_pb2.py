@@ -28,13 +28,17 @@ from ownhand.v1 import route_pb2 as ownhand_dot_v1_dot_route__pb2
 from ownhand.v1 import training_pb2 as ownhand_dot_v1_dot_training__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aownhand/v1/enrolment.proto\x12\nownhand.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x14ownhand/v1/ink.proto\x1a\x16ownhand/v1/route.proto\x1a\x19ownhand/v1/training.proto\"\xe0\x01\n\tEnrolment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06writer\x18\x02 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x03 \x01(\t\x12\x13\n\x0bresume_code\x18\x04 \x01(\t\x12\x0e\n\x06ticket\x18\x05 \x01(\t\x12\x0f\n\x07prompts\x18\x06 \x03(\t\x12/\n\x08\x63overage\x18\x07 \x03(\x0b\x32\x1d.ownhand.v1.CharacterCoverage\x12\r\n\x05words\x18\x08 \x01(\x05\x12\x14\n\x0c\x65nough_words\x18\t \x01(\x05\x12\x13\n\x0btotal_words\x18\n \x01(\x05\"C\n\x11\x43haracterCoverage\x12\x11\n\tcharacter\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12\x0c\n\x04goal\x18\x03 \x01(\x05\"\x85\x01\n\x0c\x45nrolledLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06sample\x18\x02 \x01(\t\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x1c\n\x03ink\x18\x04 \x01(\x0b\x32\x0f.ownhand.v1.Ink\x12(\n\tenrolment\x18\x05 \x01(\x0b\x32\x15.ownhand.v1.Enrolment\"h\n\x16\x43reateEnrolmentRequest\x12\x14\n\x0c\x64isplay_name\x18\x01 \x01(\t\x12$\n\x07\x63onsent\x18\x02 \x01(\x0b\x32\x13.ownhand.v1.Consent\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"#\n\x13GetEnrolmentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"-\n\x16ResumeEnrolmentRequest\x12\x13\n\x0bresume_code\x18\x01 \x01(\t\"c\n\x11\x46inishLineRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1c\n\x03ink\x18\x02 \x01(\x0b\x32\x0f.ownhand.v1.Ink\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0e\n\x06ticket\x18\x04 \x01(\t\"V\n\x10ImportInkRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x12\n\ntranscript\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"v\n\x11ImportInkResponse\x12\x0f\n\x07samples\x18\x01 \x01(\x05\x12\x0f\n\x07skipped\x18\x02 \x03(\t\x12\x15\n\rskipped_count\x18\x03 \x01(\x05\x12(\n\tenrolment\x18\x04 \x01(\x0b\x32\x15.ownhand.v1.Enrolment\"#\n\x13\x45ndEnrolmentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\xb2\x01\n\x14StreamStrokesRequest\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x11\n\tenrolment\x18\x02 \x01(\t\x12\x0e\n\x06ticket\x18\x03 \x01(\t\x12\r\n\x05sheet\x18\x04 \x01(\t\x12$\n\x06stroke\x18\x05 \x01(\x0b\x32\x12.ownhand.v1.StrokeH\x00\x12\'\n\x08line_end\x18\x06 \x01(\x0b\x32\x13.ownhand.v1.LineEndH\x00\x42\t\n\x07\x63ontent\"(\n\x07LineEnd\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07strokes\x18\x02 \x03(\r\"`\n\x15StreamStrokesResponse\x12\x0e\n\x06number\x18\x01 \x01(\r\x12&\n\x04line\x18\x02 \x01(\x0b\x32\x18.ownhand.v1.EnrolledLine\x12\x0f\n\x07refusal\x18\x03 \x01(\t\"6\n\x0f\x45nrolmentRecord\x12\x13\n\x0bresume_code\x18\x01 \x01(\t\x12\x0e\n\x06ticket\x18\x02 \x01(\t\"\x1c\n\nLineRecord\x12\x0e\n\x06sample\x18\x01 \x01(\t\"\xe4\x01\n\x11TranscriptsRecord\x12\x37\n\x05texts\x18\x01 \x03(\x0b\x32(.ownhand.v1.TranscriptsRecord.TextsEntry\x12\x39\n\x06\x64oubts\x18\x02 \x03(\x0b\x32).ownhand.v1.TranscriptsRecord.DoubtsEntry\x1a,\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a-\n\x0b\x44oubtsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xe6\x06\n\x10\x45nrolmentService\x12k\n\x0f\x43reateEnrolment\x12\".ownhand.v1.CreateEnrolmentRequest\x1a\x15.ownhand.v1.Enrolment\"\x1d\xca\xf3\x18\x19\n\x13POST /v1/enrolments\x12\x02\x02\x04\x12m\n\x0cGetEnrolment\x12\x1f.ownhand.v1.GetEnrolmentRequest\x1a\x15.ownhand.v1.Enrolment\"%\xca\xf3\x18!\n\x1bGET /v1/{name=enrolments/*}\x12\x02\x02\x04\x12r\n\x0fResumeEnrolment\x12\".ownhand.v1.ResumeEnrolmentRequest\x1a\x15.ownhand.v1.Enrolment\"$\xca\xf3\x18 \n\x1aPOST /v1/enrolments:resume\x12\x02\x02\x04\x12x\n\nFinishLine\x12\x1d.ownhand.v1.FinishLineRequest\x1a\x18.ownhand.v1.EnrolledLine\"1\xca\xf3\x18-\n\'POST /v1/{name=enrolments/*}:finishLine\x12\x02\x02\x04\x12{\n\tImportInk\x12\x1c.ownhand.v1.ImportInkRequest\x1a\x1d.ownhand.v1.ImportInkResponse\"1\xca\xf3\x18-\n&POST /v1/{name=enrolments/*}:importInk\x12\x01\x02\x18x\x12s\n\x0c\x45ndEnrolment\x12\x1f.ownhand.v1.EndEnrolmentRequest\x1a\x16.google.protobuf.Empty\"*\xca\xf3\x18&\n POST /v1/{name=enrolments/*}:end\x12\x02\x02\x04\x12\x87\x01\n\rStreamStrokes\x12 .ownhand.v1.StreamStrokesRequest\x1a!.ownhand.v1.StreamStrokesResponse\"-\xca\xf3\x18)\n!POST /v1/enrolments:streamStrokes\x12\x02\x02\x04 \x01(\x01\x30\x01\x1a\x0c\xd2\xf3\x18\x08trainingb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aownhand/v1/enrolment.proto\x12\nownhand.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x14ownhand/v1/ink.proto\x1a\x16ownhand/v1/route.proto\x1a\x19ownhand/v1/training.proto\"\xe0\x01\n\tEnrolment\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06writer\x18\x02 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x03 \x01(\t\x12\x13\n\x0bresume_code\x18\x04 \x01(\t\x12\x0e\n\x06ticket\x18\x05 \x01(\t\x12\x0f\n\x07prompts\x18\x06 \x03(\t\x12/\n\x08\x63overage\x18\x07 \x03(\x0b\x32\x1d.ownhand.v1.CharacterCoverage\x12\r\n\x05words\x18\x08 \x01(\x05\x12\x14\n\x0c\x65nough_words\x18\t \x01(\x05\x12\x13\n\x0btotal_words\x18\n \x01(\x05\"C\n\x11\x43haracterCoverage\x12\x11\n\tcharacter\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12\x0c\n\x04goal\x18\x03 \x01(\x05\"\x85\x01\n\x0c\x45nrolledLine\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06sample\x18\x02 \x01(\t\x12\x0f\n\x07problem\x18\x03 \x01(\t\x12\x1c\n\x03ink\x18\x04 \x01(\x0b\x32\x0f.ownhand.v1.Ink\x12(\n\tenrolment\x18\x05 \x01(\x0b\x32\x15.ownhand.v1.Enrolment\"h\n\x16\x43reateEnrolmentRequest\x12\x14\n\x0c\x64isplay_name\x18\x01 \x01(\t\x12$\n\x07\x63onsent\x18\x02 \x01(\x0b\x32\x13.ownhand.v1.Consent\x12\x12\n\nrequest_id\x18\x03 \x01(\t\"#\n\x13GetEnrolmentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"-\n\x16ResumeEnrolmentRequest\x12\x13\n\x0bresume_code\x18\x01 \x01(\t\"c\n\x11\x46inishLineRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x1c\n\x03ink\x18\x02 \x01(\x0b\x32\x0f.ownhand.v1.Ink\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0e\n\x06ticket\x18\x04 \x01(\t\"V\n\x10ImportInkRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x12\n\ntranscript\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\"v\n\x11ImportInkResponse\x12\x0f\n\x07samples\x18\x01 \x01(\x05\x12\x0f\n\x07skipped\x18\x02 \x03(\t\x12\x15\n\rskipped_count\x18\x03 \x01(\x05\x12(\n\tenrolment\x18\x04 \x01(\x0b\x32\x15.ownhand.v1.Enrolment\"#\n\x13\x45ndEnrolmentRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x83\x02\n\x14StreamStrokesRequest\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x11\n\tenrolment\x18\x02 \x01(\t\x12\x0e\n\x06ticket\x18\x03 \x01(\t\x12\r\n\x05sheet\x18\x04 \x01(\t\x12>\n\x07strokes\x18\x05 \x03(\x0b\x32-.ownhand.v1.StreamStrokesRequest.StrokesEntry\x12%\n\x08line_end\x18\x06 \x01(\x0b\x32\x13.ownhand.v1.LineEnd\x1a\x42\n\x0cStrokesEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.ownhand.v1.Stroke:\x02\x38\x01\"(\n\x07LineEnd\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07strokes\x18\x02 \x03(\r\"`\n\x15StreamStrokesResponse\x12\x0e\n\x06number\x18\x01 \x01(\r\x12&\n\x04line\x18\x02 \x01(\x0b\x32\x18.ownhand.v1.EnrolledLine\x12\x0f\n\x07refusal\x18\x03 \x01(\t\"6\n\x0f\x45nrolmentRecord\x12\x13\n\x0bresume_code\x18\x01 \x01(\t\x12\x0e\n\x06ticket\x18\x02 \x01(\t\"\x8c\x01\n\rStrokesRecord\x12\x37\n\x07strokes\x18\x01 \x03(\x0b\x32&.ownhand.v1.StrokesRecord.StrokesEntry\x1a\x42\n\x0cStrokesEntry\x12\x0b\n\x03key\x18\x01 \x01(\r\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.ownhand.v1.Stroke:\x02\x38\x01\"\x1c\n\nLineRecord\x12\x0e\n\x06sample\x18\x01 \x01(\t\"\x1e\n\x0b\x44oubtRecord\x12\x0f\n\x07\x61ttempt\x18\x01 \x01(\t\"\xe4\x01\n\x11TranscriptsRecord\x12\x37\n\x05texts\x18\x01 \x03(\x0b\x32(.ownhand.v1.TranscriptsRecord.TextsEntry\x12\x39\n\x06\x64oubts\x18\x02 \x03(\x0b\x32).ownhand.v1.TranscriptsRecord.DoubtsEntry\x1a,\n\nTextsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a-\n\x0b\x44oubtsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xe6\x06\n\x10\x45nrolmentService\x12k\n\x0f\x43reateEnrolment\x12\".ownhand.v1.CreateEnrolmentRequest\x1a\x15.ownhand.v1.Enrolment\"\x1d\xca\xf3\x18\x19\n\x13POST /v1/enrolments\x12\x02\x02\x04\x12m\n\x0cGetEnrolment\x12\x1f.ownhand.v1.GetEnrolmentRequest\x1a\x15.ownhand.v1.Enrolment\"%\xca\xf3\x18!\n\x1bGET /v1/{name=enrolments/*}\x12\x02\x02\x04\x12r\n\x0fResumeEnrolment\x12\".ownhand.v1.ResumeEnrolmentRequest\x1a\x15.ownhand.v1.Enrolment\"$\xca\xf3\x18 \n\x1aPOST /v1/enrolments:resume\x12\x02\x02\x04\x12x\n\nFinishLine\x12\x1d.ownhand.v1.FinishLineRequest\x1a\x18.ownhand.v1.EnrolledLine\"1\xca\xf3\x18-\n\'POST /v1/{name=enrolments/*}:finishLine\x12\x02\x02\x04\x12{\n\tImportInk\x12\x1c.ownhand.v1.ImportInkRequest\x1a\x1d.ownhand.v1.ImportInkResponse\"1\xca\xf3\x18-\n&POST /v1/{name=enrolments/*}:importInk\x12\x01\x02\x18x\x12s\n\x0c\x45ndEnrolment\x12\x1f.ownhand.v1.EndEnrolmentRequest\x1a\x16.google.protobuf.Empty\"*\xca\xf3\x18&\n POST /v1/{name=enrolments/*}:end\x12\x02\x02\x04\x12\x87\x01\n\rStreamStrokes\x12 .ownhand.v1.StreamStrokesRequest\x1a!.ownhand.v1.StreamStrokesResponse\"-\xca\xf3\x18)\n!POST /v1/enrolments:streamStrokes\x12\x02\x02\x04 \x01(\x01\x30\x01\x1a\x0c\xd2\xf3\x18\x08trainingb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ownhand.v1.enrolment_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_STREAMSTROKESREQUEST_STROKESENTRY']._loaded_options = None
+  _globals['_STREAMSTROKESREQUEST_STROKESENTRY']._serialized_options = b'8\001'
+  _globals['_STROKESRECORD_STROKESENTRY']._loaded_options = None
+  _globals['_STROKESRECORD_STROKESENTRY']._serialized_options = b'8\001'
   _globals['_TRANSCRIPTSRECORD_TEXTSENTRY']._loaded_options = None
   _globals['_TRANSCRIPTSRECORD_TEXTSENTRY']._serialized_options = b'8\001'
   _globals['_TRANSCRIPTSRECORD_DOUBTSENTRY']._loaded_options = None
@@ -76,21 +80,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ENDENROLMENTREQUEST']._serialized_start=1075
   _globals['_ENDENROLMENTREQUEST']._serialized_end=1110
   _globals['_STREAMSTROKESREQUEST']._serialized_start=1113
-  _globals['_STREAMSTROKESREQUEST']._serialized_end=1291
-  _globals['_LINEEND']._serialized_start=1293
-  _globals['_LINEEND']._serialized_end=1333
-  _globals['_STREAMSTROKESRESPONSE']._serialized_start=1335
-  _globals['_STREAMSTROKESRESPONSE']._serialized_end=1431
-  _globals['_ENROLMENTRECORD']._serialized_start=1433
-  _globals['_ENROLMENTRECORD']._serialized_end=1487
-  _globals['_LINERECORD']._serialized_start=1489
-  _globals['_LINERECORD']._serialized_end=1517
-  _globals['_TRANSCRIPTSRECORD']._serialized_start=1520
-  _globals['_TRANSCRIPTSRECORD']._serialized_end=1748
-  _globals['_TRANSCRIPTSRECORD_TEXTSENTRY']._serialized_start=1657
-  _globals['_TRANSCRIPTSRECORD_TEXTSENTRY']._serialized_end=1701
-  _globals['_TRANSCRIPTSRECORD_DOUBTSENTRY']._serialized_start=1703
-  _globals['_TRANSCRIPTSRECORD_DOUBTSENTRY']._serialized_end=1748
-  _globals['_ENROLMENTSERVICE']._serialized_start=1751
-  _globals['_ENROLMENTSERVICE']._serialized_end=2621
+  _globals['_STREAMSTROKESREQUEST']._serialized_end=1372
+  _globals['_STREAMSTROKESREQUEST_STROKESENTRY']._serialized_start=1306
+  _globals['_STREAMSTROKESREQUEST_STROKESENTRY']._serialized_end=1372
+  _globals['_LINEEND']._serialized_start=1374
+  _globals['_LINEEND']._serialized_end=1414
+  _globals['_STREAMSTROKESRESPONSE']._serialized_start=1416
+  _globals['_STREAMSTROKESRESPONSE']._serialized_end=1512
+  _globals['_ENROLMENTRECORD']._serialized_start=1514
+  _globals['_ENROLMENTRECORD']._serialized_end=1568
+  _globals['_STROKESRECORD']._serialized_start=1571
+  _globals['_STROKESRECORD']._serialized_end=1711
+  _globals['_STROKESRECORD_STROKESENTRY']._serialized_start=1306
+  _globals['_STROKESRECORD_STROKESENTRY']._serialized_end=1372
+  _globals['_LINERECORD']._serialized_start=1713
+  _globals['_LINERECORD']._serialized_end=1741
+  _globals['_DOUBTRECORD']._serialized_start=1743
+  _globals['_DOUBTRECORD']._serialized_end=1773
+  _globals['_TRANSCRIPTSRECORD']._serialized_start=1776
+  _globals['_TRANSCRIPTSRECORD']._serialized_end=2004
+  _globals['_TRANSCRIPTSRECORD_TEXTSENTRY']._serialized_start=1913
+  _globals['_TRANSCRIPTSRECORD_TEXTSENTRY']._serialized_end=1957
+  _globals['_TRANSCRIPTSRECORD_DOUBTSENTRY']._serialized_start=1959
+  _globals['_TRANSCRIPTSRECORD_DOUBTSENTRY']._serialized_end=2004
+  _globals['_ENROLMENTSERVICE']._serialized_start=2007
+  _globals['_ENROLMENTSERVICE']._serialized_end=2877
 # @@protoc_insertion_point(module_scope)

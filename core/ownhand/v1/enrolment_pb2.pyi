@@ -345,23 +345,50 @@ Global___EndEnrolmentRequest: _TypeAlias = EndEnrolmentRequest  # noqa: Y015
 class StreamStrokesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class StrokesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        @_builtins.property
+        def value(self) -> _ink_pb2.Stroke: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _ink_pb2.Stroke | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NUMBER_FIELD_NUMBER: _builtins.int
     ENROLMENT_FIELD_NUMBER: _builtins.int
     TICKET_FIELD_NUMBER: _builtins.int
     SHEET_FIELD_NUMBER: _builtins.int
-    STROKE_FIELD_NUMBER: _builtins.int
+    STROKES_FIELD_NUMBER: _builtins.int
     LINE_END_FIELD_NUMBER: _builtins.int
     number: _builtins.int
-    """Counts up from 1 over the life of the kiosk's spool."""
+    """Strokes and line ends are numbered from 1 over the life of the kiosk's spool. This is the
+    highest number in the message.
+    """
     enrolment: _builtins.str
     """The enrolment that was on the screen when the pen came down, and its ticket."""
     ticket: _builtins.str
     sheet: _builtins.str
     """A random id for this attempt at a line: up to 63 small letters, digits and hyphens."""
     @_builtins.property
-    def stroke(self) -> _ink_pb2.Stroke: ...
+    def strokes(self) -> _containers.MessageMap[_builtins.int, _ink_pb2.Stroke]:
+        """Some of the sheet's strokes, by their numbers. If they are sent again, they may be grouped otherwise."""
+
     @_builtins.property
-    def line_end(self) -> Global___LineEnd: ...
+    def line_end(self) -> Global___LineEnd:
+        """Set in the sheet's last message."""
+
     def __init__(
         self,
         *,
@@ -369,16 +396,14 @@ class StreamStrokesRequest(_message.Message):
         enrolment: _builtins.str = ...,
         ticket: _builtins.str = ...,
         sheet: _builtins.str = ...,
-        stroke: _ink_pb2.Stroke | None = ...,
+        strokes: _abc.Mapping[_builtins.int, _ink_pb2.Stroke] | None = ...,
         line_end: Global___LineEnd | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "line_end", b"line_end", "stroke", b"stroke"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["line_end", b"line_end"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "enrolment", b"enrolment", "line_end", b"line_end", "number", b"number", "sheet", b"sheet", "stroke", b"stroke", "ticket", b"ticket"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["enrolment", b"enrolment", "line_end", b"line_end", "number", b"number", "sheet", b"sheet", "strokes", b"strokes", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_content: _TypeAlias = _typing.Literal["stroke", "line_end"]  # noqa: Y015
-    _WhichOneofArgType_content: _TypeAlias = _typing.Literal["content", b"content"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType_content) -> _WhichOneofReturnType_content | None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StreamStrokesRequest: _TypeAlias = StreamStrokesRequest  # noqa: Y015
 
@@ -465,6 +490,49 @@ class EnrolmentRecord(_message.Message):
 Global___EnrolmentRecord: _TypeAlias = EnrolmentRecord  # noqa: Y015
 
 @_typing.final
+class StrokesRecord(_message.Message):
+    """Strokes of a sheet whose line has not ended, by their numbers."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class StrokesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        @_builtins.property
+        def value(self) -> _ink_pb2.Stroke: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _ink_pb2.Stroke | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    STROKES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def strokes(self) -> _containers.MessageMap[_builtins.int, _ink_pb2.Stroke]: ...
+    def __init__(
+        self,
+        *,
+        strokes: _abc.Mapping[_builtins.int, _ink_pb2.Stroke] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["strokes", b"strokes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StrokesRecord: _TypeAlias = StrokesRecord  # noqa: Y015
+
+@_typing.final
 class LineRecord(_message.Message):
     """Says that a sheet has become a sample."""
 
@@ -485,6 +553,28 @@ class LineRecord(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LineRecord: _TypeAlias = LineRecord  # noqa: Y015
+
+@_typing.final
+class DoubtRecord(_message.Message):
+    """Says that a prompt has been offered again because of one word."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTEMPT_FIELD_NUMBER: _builtins.int
+    attempt: _builtins.str
+    """The sheet or request that was not kept."""
+    def __init__(
+        self,
+        *,
+        attempt: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempt", b"attempt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DoubtRecord: _TypeAlias = DoubtRecord  # noqa: Y015
 
 @_typing.final
 class TranscriptsRecord(_message.Message):

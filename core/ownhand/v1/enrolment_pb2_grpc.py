@@ -105,7 +105,8 @@ class EnrolmentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def FinishLine(self, request, context):
-        """Segments one line, and keeps it as a sample if it says its text.
+        """Segments one line, and keeps it as a sample if it says its text. A line that goes on in a second
+        row is kept as one row.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

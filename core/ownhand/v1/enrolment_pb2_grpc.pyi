@@ -45,7 +45,9 @@ class EnrolmentServiceStub:
     ResumeEnrolment: _grpc.UnaryUnaryMultiCallable[_enrolment_pb2.ResumeEnrolmentRequest, _enrolment_pb2.Enrolment]
     """Takes up an enrolment again, at any kiosk of the tenant, by the code that its person was shown."""
     FinishLine: _grpc.UnaryUnaryMultiCallable[_enrolment_pb2.FinishLineRequest, _enrolment_pb2.EnrolledLine]
-    """Segments one line, and keeps it as a sample if it says its text."""
+    """Segments one line, and keeps it as a sample if it says its text. A line that goes on in a second
+    row is kept as one row.
+    """
     ImportInk: _grpc.UnaryUnaryMultiCallable[_enrolment_pb2.ImportInkRequest, _enrolment_pb2.ImportInkResponse]
     """Adds the words or lines of an ink file as samples."""
     EndEnrolment: _grpc.UnaryUnaryMultiCallable[_enrolment_pb2.EndEnrolmentRequest, _empty_pb2.Empty]
@@ -71,7 +73,9 @@ class EnrolmentServiceAsyncStub(EnrolmentServiceStub):
     ResumeEnrolment: _aio.UnaryUnaryMultiCallable[_enrolment_pb2.ResumeEnrolmentRequest, _enrolment_pb2.Enrolment]  # type: ignore[assignment]
     """Takes up an enrolment again, at any kiosk of the tenant, by the code that its person was shown."""
     FinishLine: _aio.UnaryUnaryMultiCallable[_enrolment_pb2.FinishLineRequest, _enrolment_pb2.EnrolledLine]  # type: ignore[assignment]
-    """Segments one line, and keeps it as a sample if it says its text."""
+    """Segments one line, and keeps it as a sample if it says its text. A line that goes on in a second
+    row is kept as one row.
+    """
     ImportInk: _aio.UnaryUnaryMultiCallable[_enrolment_pb2.ImportInkRequest, _enrolment_pb2.ImportInkResponse]  # type: ignore[assignment]
     """Adds the words or lines of an ink file as samples."""
     EndEnrolment: _aio.UnaryUnaryMultiCallable[_enrolment_pb2.EndEnrolmentRequest, _empty_pb2.Empty]  # type: ignore[assignment]
@@ -118,7 +122,9 @@ class EnrolmentServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _enrolment_pb2.FinishLineRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_enrolment_pb2.EnrolledLine, _abc.Awaitable[_enrolment_pb2.EnrolledLine]]:
-        """Segments one line, and keeps it as a sample if it says its text."""
+        """Segments one line, and keeps it as a sample if it says its text. A line that goes on in a second
+        row is kept as one row.
+        """
 
     @_abc_1.abstractmethod
     def ImportInk(

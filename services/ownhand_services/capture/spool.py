@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,9 @@ from ownhand.errors import OwnhandError
 from ownhand.v1.capture_pb2 import Sheet
 from ownhand.v1.enrolment_pb2 import LineEnd, StreamStrokesRequest
 from ownhand.v1.ink_pb2 import Stroke
+
+MESSAGE_BYTES, MESSAGE_STROKES = 256_000, 200
+"""A message takes no more strokes once it has reached either."""
 
 VERSION = 1
 _SCHEMA = f"""
@@ -49,6 +52,9 @@ class Spool:
         row = self._db.execute("SELECT id, enrolment, ticket, text FROM sheet").fetchone()
         self.sheet = OpenSheet(*row) if row else None
         self.waiting, self.size = self._db.execute("SELECT count(*), total(length(message)) FROM outbox").fetchone()
+        self._acknowledged = 0
+        self._urgent = self._db.execute("SELECT coalesce(max(number), 0) FROM outbox").fetchone()[0]
+        """Messages up to this number are sent without waiting for others to join them."""
 
     def close(self) -> None:
         with self._changed:
@@ -75,7 +81,8 @@ class Spool:
         with self._transaction():
             if self.size + stroke.ByteSize() > self.limit:
                 raise SpoolFullError
-            number = self._post(StreamStrokesRequest(stroke=stroke))
+            number = self._next_number()
+            self._post(StreamStrokesRequest(number=number, strokes={number: stroke}))
             self._db.execute("INSERT INTO sheet_strokes VALUES (?, ?)", (number, stroke.SerializeToString()))
         return number
 
@@ -89,26 +96,35 @@ class Spool:
             return
         with self._transaction():
             numbers = [number for (number,) in self._db.execute("SELECT number FROM sheet_strokes ORDER BY number")]
-            self._post(StreamStrokesRequest(line_end=LineEnd(text=self.sheet.text, strokes=numbers)))
+            number, end = self._next_number(), LineEnd(text=self.sheet.text, strokes=numbers)
+            self._post(StreamStrokesRequest(number=number, line_end=end))
             self._db.execute("DELETE FROM sheet_strokes")
             self._db.execute("DELETE FROM sheet")
         self.sheet = None
+        with self._changed:
+            self._urgent = number
+            self._changed.notify_all()
 
     def waiting_lines(self, enrolment: str) -> list[str]:
         query = "SELECT line FROM outbox WHERE enrolment = ? AND line IS NOT NULL ORDER BY number"
         with self._changed:
             return [line for (line,) in self._db.execute(query, (enrolment,))]
 
-    def after(self, number: int, timeout: float) -> StreamStrokesRequest | None:
-        """The first unacknowledged message after that one, waiting for it for up to `timeout` seconds."""
-        query = "SELECT number, message FROM outbox WHERE number > ? ORDER BY number LIMIT 1"
+    def after(self, number: int, gather_seconds: float) -> StreamStrokesRequest | None:
+        """The next strokes of one sheet after that number, and its line's end if that follows, as one message.
+
+        It first lets strokes gather for so long, unless a line has ended.
+        """
+        query = "SELECT message FROM outbox WHERE number > ? ORDER BY number LIMIT ?"
+        message, size = StreamStrokesRequest(), 0
         with self._changed:
-            row = self._changed.wait_for(lambda: self._db.execute(query, (number,)).fetchone(), timeout)
-        if row is None:
-            return None
-        message = StreamStrokesRequest.FromString(row[1])
-        message.number = row[0]
-        return message
+            self._changed.wait_for(lambda: self._urgent > max(number, self._acknowledged), gather_seconds)
+            with closing(self._db.execute(query, (number, MESSAGE_STROKES))) as rows:
+                for (data,) in rows:
+                    size += message.MergeFromString(data)
+                    if message.HasField("line_end") or size >= MESSAGE_BYTES:
+                        break
+        return message if size else None
 
     def acknowledge(self, number: int) -> None:
         """Forget that message and all before it."""
@@ -118,20 +134,23 @@ class Spool:
             count, size = self._db.execute(query, (number,)).fetchone()
             self._db.execute("DELETE FROM outbox WHERE number <= ?", (number,))
             self.waiting, self.size = self.waiting - count, self.size - size
+        self._acknowledged = number
 
     def wipe(self) -> None:
         """Take what has been deleted off the disk too: until now the write-ahead log holds a copy."""
         with self._transaction():
             self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _post(self, message: StreamStrokesRequest) -> int:
+    def _next_number(self) -> int:
+        return self._db.execute("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence").fetchone()[0]
+
+    def _post(self, message: StreamStrokesRequest) -> None:
         assert self.sheet
         message.sheet, message.enrolment, message.ticket, _ = self.sheet
         data = message.SerializeToString()
-        row = (message.enrolment, message.line_end.text if message.line_end.strokes else None, data)
-        number = self._db.execute("INSERT INTO outbox (enrolment, line, message) VALUES (?, ?, ?)", row).lastrowid
+        line = message.line_end.text if message.line_end.strokes else None
+        self._db.execute("INSERT INTO outbox VALUES (?, ?, ?, ?)", (message.number, message.enrolment, line, data))
         self.waiting, self.size = self.waiting + 1, self.size + len(data)
-        return number or 0
 
     @contextmanager
     def _transaction(self, synced: bool = True) -> Iterator[None]:
@@ -146,7 +165,6 @@ class Spool:
                 if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                     raise SpoolFullError from error
                 raise
-            self._changed.notify_all()
 
 
 def _connect(folder: Path) -> sqlite3.Connection:

@@ -17,11 +17,12 @@ log = logging.getLogger(__name__)
 
 STREAM_SECONDS = 20.0
 """A stream is opened anew this often, so that a network that has silently died shows as a missed deadline."""
-WINDOW = 32
+GATHER_SECONDS = 1.0
+"""Strokes are safe in the spool, so they go several to a message. A line's end goes at once."""
+WINDOW = 8
 """Messages on their way at once."""
 RETRY_SECONDS = (0.2, 3.0)
 """The first wait after a failure, and the longest."""
-_POLL_SECONDS = 0.2
 
 _PROBLEMS = {
     grpc.StatusCode.UNAUTHENTICATED: "the gateway does not accept this kiosk's key",
@@ -41,7 +42,7 @@ class Uplink:
             with self._connect() as client:
                 try:
                     while not stopping.is_set():
-                        if self._spool.after(0, _POLL_SECONDS):
+                        if self._spool.after(0, GATHER_SECONDS):
                             self._stream(client.stub(EnrolmentServiceStub), stopping)
                 except grpc.RpcError as error:
                     self._fail(_PROBLEMS.get(error.code(), "the gateway cannot be reached"))
@@ -64,8 +65,8 @@ class Uplink:
         def messages() -> Iterator[StreamStrokesRequest]:
             sent = 0
             while time.monotonic() < closing_time and not (stopping.is_set() or ended.is_set()):
-                message = self._spool.after(sent, _POLL_SECONDS)
-                if message and room.acquire(timeout=_POLL_SECONDS):
+                message = self._spool.after(sent, GATHER_SECONDS)
+                if message and room.acquire(timeout=GATHER_SECONDS):
                     sent = message.number
                     unanswered[sent] = message
                     yield message

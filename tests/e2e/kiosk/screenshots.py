@@ -52,6 +52,17 @@ def tour(system, folder, lines=9):
             studio.shoot("sign-in", "form")
             studio.sign_in(system.key)
             studio.enrol_and_write(lines)
+            studio.visit("Write")
+            studio.page.get_by_label("Text to write").fill(
+                "Dear {name},\nThank you for coming all the way from {town}."
+            )
+            guests = {"name": "guests.csv", "mimeType": "text/csv", "buffer": b"name,town\nBen,York\nZoe,Bath\n"}
+            studio.page.locator(".merge input").set_input_files(guests)
+            studio.page.get_by_role("radio", name="Page").check()
+            studio.page.get_by_role("combobox", name="Paper").select_option("a5")
+            studio.shoot("write-merge", ".sheet[aria-label*=York]")
+            studio.page.get_by_role("radio", name="File").check()
+            studio.shoot("write-file")
             studio.visit("Enrol")
             studio.button("From a file").click()
             studio.shoot("import")
@@ -63,7 +74,10 @@ def tour(system, folder, lines=9):
             assert not studio.faults, studio.faults
 
         kiosk = Tour(browser, system.http_url, folder, "kiosk", (1180, 820))
-        kiosk.pair(system.new_key("kiosk"))
+        kiosk.sign_in(key := system.new_key("kiosk"))
+        kiosk.shoot("pairing", "[name=idle]")
+        kiosk.page.reload()
+        kiosk.pair(key)
         kiosk.enrol_and_write(lines)
         kiosk.button("I’m done").click()
         kiosk.shoot("done")

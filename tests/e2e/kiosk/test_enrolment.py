@@ -60,6 +60,22 @@ def test_a_line_that_does_not_say_its_prompt_is_offered_again(system, kiosk, wri
     assert line["enrolment"]["prompts"] == enrolment["prompts"] and samples_of(system, enrolment) == []
 
 
+def test_a_line_that_lacks_a_word_is_queried_once(system, kiosk):
+    enrolment, prompt = begin(kiosk), "Quick foxes jump over the wall."
+    request = line_request(prompt, "Quick foxes jump over xyz wall.")
+    for _ in range(2):
+        assert finish(kiosk, enrolment, request)["problem"] == "“the” is missing or hard to make out"
+    assert finish(kiosk, enrolment, {**request, "request_id": "another"})["sample"]
+
+
+def test_a_line_that_goes_on_in_a_second_row_is_kept_as_one(kiosk):
+    prompt = "We hope to see you in June."
+    request, rest = line_request(prompt, "We hope to see"), line_request("you in June.")["ink"]["strokes"]
+    request["ink"]["strokes"] += [{**stroke, "y": [y + 15 for y in stroke["y"]]} for stroke in rest]
+    strokes = finish(kiosk, begin(kiosk), request)["ink"]["strokes"]
+    assert len(strokes) == len(request["ink"]["strokes"]) and max(max(stroke["y"]) for stroke in strokes) < 90
+
+
 def test_an_enrolment_needs_consent(kiosk):
     answer = kiosk.post("/v1/enrolments", json={"display_name": "Ada"})
     assert answer.status_code == 400 and "consent" in answer.json()["error"]["message"]
@@ -113,18 +129,21 @@ def test_a_late_line_is_kept_and_its_sender_learns_nothing(system, kiosk):
     assert kiosk.get(f"/v1/{enrolment['name']}").status_code == 404
 
 
-def sheet_messages(enrolment, text, strokes):
+def sheet_messages(enrolment, text, strokes, together=1):
+    """The last has the line's end, and what is left over of the strokes."""
     address = {"enrolment": enrolment["name"], "ticket": enrolment["ticket"], "sheet": "a"}
-    messages = [pb.StreamStrokesRequest(number=n, stroke=stroke, **address) for n, stroke in enumerate(strokes, 1)]
+    numbered = list(enumerate(strokes, 1))
+    groups = [dict(numbered[at : at + together]) for at in range(0, len(strokes) + 1, together)]
+    messages = [pb.StreamStrokesRequest(number=max(group), strokes=group, **address) for group in groups[:-1]]
     end = pb.LineEnd(text=text, strokes=range(1, len(strokes) + 1))
-    return [*messages, pb.StreamStrokesRequest(number=len(strokes) + 1, line_end=end, **address)]
+    return [*messages, pb.StreamStrokesRequest(number=len(strokes) + 1, strokes=groups[-1], line_end=end, **address)]
 
 
 def test_strokes_that_are_sent_again_from_any_point_take_effect_once(system, kiosk, kiosk_key):
     enrolment, stub = begin(kiosk), system.client(kiosk_key).stub(EnrolmentServiceStub)
     ink = to_message(write(enrolment["prompts"][0]))
-    messages = sheet_messages(enrolment, ink.text, ink.strokes)
-    for part in (messages[:5], messages[2:], messages[-3:], messages):
+    singly, by_fours = (sheet_messages(enrolment, ink.text, ink.strokes, together) for together in (1, 4))
+    for part in (singly[:5], by_fours[:2], by_fours[1:], singly[-3:], by_fours):
         answers = list(stub.StreamStrokes(iter(part)))
         assert [(answer.number, answer.refusal) for answer in answers] == [(message.number, "") for message in part]
     (sample,) = samples_of(system, enrolment)
@@ -142,7 +161,7 @@ def test_a_message_that_can_never_be_used_does_not_hold_up_the_next(system, kios
     messages = [
         sheet_messages(deleted, "a", [dot])[0],
         sheet_messages(enrolment, "a", [Stroke(x=[1, 2], y=[float("nan"), 1])])[0],
-        pb.StreamStrokesRequest(enrolment=enrolment["name"], sheet="../x", stroke=dot),
+        pb.StreamStrokesRequest(enrolment=enrolment["name"], sheet="../x", strokes={1: dot}),
         sheet_messages(enrolment, "a", [dot])[0],
     ]
     answers = system.client(kiosk_key).stub(EnrolmentServiceStub).StreamStrokes(iter(messages))

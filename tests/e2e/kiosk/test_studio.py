@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from ownhand.formats import inkjson
 from ownhand.synthesis import write
 from tests.e2e.kiosk.browser import CHROMIUM, Studio, chromium
-from tests.support.kiosks import Capture, wait_for
+from tests.support.kiosks import Capture, closed_port, wait_for
 from tests.support.pens import Pen
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium: run tests/e2e/kiosk/setup.sh")
@@ -61,6 +61,11 @@ def owners(sample):
     return np.array([char for stroke in sample["ink"]["strokes"] for char in stroke["char"]])
 
 
+def on_tablet(studio, text):
+    """The tablet's 240 by 150 mm cover the window's 1280 by 800 pixels."""
+    return [(np.array(path) * 240 / 1280).round(2).tolist() for path in studio.on_pad(text)]
+
+
 def downloaded(studio, format):
     studio.page.get_by_label("Format").select_option(format)
     with studio.page.expect_download() as download:
@@ -95,13 +100,13 @@ def test_a_person_enrols_corrects_trains_writes_downloads_and_deletes(signed_in,
     expect(page.get_by_role("heading", name="This is your hand")).to_be_visible()
 
     studio.button("Write something").click()
-    page.get_by_label("Text to write").fill("Quite new words")
-    sheet = page.get_by_role("img", name="Quite new words")
+    page.get_by_label("Text to write").fill("Some new words @")
+    sheet = page.get_by_role("img", name="Some new words @")
     expect(sheet.locator("path:not([d])").first).to_be_attached()
     expect(sheet.locator("path:not([d])")).to_have_count(0)
-    expect(page.get_by_text("Borrowed")).to_contain_text("Q")
+    expect(page.get_by_text("Borrowed")).to_contain_text("@")
     first = json.loads(downloaded(studio, "json").path().read_bytes())
-    assert (first["text"], len(first["strokes"])) == ("Quite new words", sheet.locator("path").count())
+    assert (first["text"], len(first["strokes"])) == ("Some new words @", sheet.locator("path").count())
     studio.button("Take another").click()
     assert json.loads(downloaded(studio, "json").path().read_bytes()) != first
     picture = downloaded(studio, "svg")
@@ -171,6 +176,40 @@ def test_a_file_of_ink_is_enrolled_and_a_table_is_merged(signed_in, api, tmp_pat
     assert [json.loads(archive.read(name))["text"] for name in archive.namelist()] == ["Dear Ada", "Dear Ben"]
 
 
+def test_a_page_is_set_and_saved_in_every_format_by_keyboard(signed_in, system):
+    studio, page = signed_in, signed_in.page
+    page.get_by_role("link", name="Write", exact=True).press("Enter")
+    page.get_by_label("Text to write").fill("Far and wide")
+    page.get_by_role("slider", name="Slant").press("End")
+    page.get_by_role("radio", name="Red").press("Space")
+    page.get_by_role("radio", name="Hand", exact=True).press("ArrowRight")
+    page.get_by_role("combobox", name="Paper").press_sequentially("A6")
+    page.get_by_label("Landscape").press("Space")
+    expect(page.get_by_role("img", name="Far and wide")).to_have_attribute("viewBox", "0 0 148 105")
+    same = {"text": "Far and wide", "seed": 1, "controls": {"slant": 20}, "pen": {"color": "#c0182a"}}
+    same["page"] = {"paper": "a6", "landscape": True}
+    for format in system.http().get("/v1/catalog").json()["formats"]:
+        page.get_by_label("Format").select_option(format["name"])
+        with page.expect_download() as download:
+            studio.button("Download").press("Enter")
+        assert download.value.suggested_filename == f"ownhand{format['extension']}"
+        expected = system.http().post("/v1/write", json={**same, "format": format["name"]}).content
+        assert download.value.path().read_bytes() == expected, format
+
+
+def test_a_kiosk_says_when_its_strokes_must_wait_and_when_they_are_turned_away(studio, system, tmp_path):
+    key = system.new_key("kiosk")
+    with closed_port() as nowhere, Capture(tmp_path, nowhere, key, "--spool-mb", "0.001") as capture:
+        studio.pair(key, capture.screen_port)
+        studio.consent()
+        pen, (stroke, *_) = Pen(), on_tablet(studio, "o")
+        capture.play(pen.write(stroke[:3]).take())
+        expect(studio.page.locator(".notice")).to_contain_text("your lines are kept here")
+        capture.play(pen.write(stroke[:1] * 50).take())
+        expect(studio.page.locator(".notice")).to_contain_text("storage is full")
+        expect(studio.ink).to_have_count(1)
+
+
 def test_a_kiosk_takes_its_tablets_ink_and_leaves_nothing_for_the_next_person(studio, system, tenant, api, tmp_path):
     page, key = studio.page, system.new_key("kiosk", tenant=tenant)
     page.clock.install()
@@ -178,8 +217,7 @@ def test_a_kiosk_takes_its_tablets_ink_and_leaves_nothing_for_the_next_person(st
         studio.pair(key, capture.screen_port)
         studio.consent("Grace")
         expect(page.locator(".notice")).to_have_count(0)
-        # The tablet's 240 by 150 mm cover the window's 1280 by 800 pixels.
-        paths = [(np.array(path) * 240 / 1280).round(2).tolist() for path in studio.on_pad(studio.prompt)]
+        paths = on_tablet(studio, studio.prompt)
         capture.play(Pen(interval=0.001).write([(2, 2)], *paths, paths[0]).events)
         expect(studio.ink).to_have_count(len(paths) + 1)
         studio.button("Undo").click()

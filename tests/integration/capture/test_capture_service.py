@@ -1,7 +1,6 @@
 """The real process with a recording for a tablet, and no gateway."""
 
 import json
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -13,7 +12,7 @@ from websockets.sync.client import connect
 
 from ownhand.v1.capture_pb2 import ListTabletsRequest, Region, WatchPenRequest
 from ownhand_services.capture.screens import WRONG_KEY, pairing_code
-from tests.support.kiosks import Capture, Screen, paths_of, wait_for
+from tests.support.kiosks import Capture, Screen, closed_port, paths_of, wait_for
 from tests.support.pens import Pen, line
 
 A, B, C = ([[x, 40 + step] for step in range(11)] for x in (20, 40, 60))
@@ -21,10 +20,8 @@ A, B, C = ([[x, 40 + step] for step in range(11)] for x in (20, 40, 60))
 
 @pytest.fixture(scope="module")
 def no_gateway():
-    """A port of ours on which nothing listens."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{held.getsockname()[1]}"
+    with closed_port() as address:
+        yield address
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 from ownhand.errors import OwnhandError
 from ownhand.v1.capture_pb2 import Sheet
 from ownhand.v1.ink_pb2 import Stroke
-from ownhand_services.capture.spool import Spool, SpoolFullError
+from ownhand_services.capture.spool import MESSAGE_BYTES, MESSAGE_STROKES, Spool, SpoolFullError
 
 ADA = Sheet(enrolment="enrolments/ada", ticket="t1", text="one line")
 BEN = Sheet(enrolment="enrolments/ben", ticket="t2", text="one line")
@@ -17,7 +18,7 @@ STROKE = Stroke(x=[1.25, 2.5], y=[3.75, 5])
 
 def outbox(spool):
     messages = []
-    while message := spool.after(messages[-1].number if messages else 0, timeout=0):
+    while message := spool.after(messages[-1].number if messages else 0, 0):
         messages.append(message)
     return messages
 
@@ -34,10 +35,26 @@ def test_the_next_person_gets_a_new_sheet_and_the_last_ones_is_finished(spool):
     spool.open_sheet(BEN)
     assert spool.strokes() == {}
     spool.add(STROKE)
-    stroke, end, other = outbox(spool)
-    assert [message.enrolment for message in (stroke, end, other)] == [ADA.enrolment, ADA.enrolment, BEN.enrolment]
-    assert (end.sheet, list(end.line_end.strokes)) == (stroke.sheet, [stroke.number]) and other.sheet != stroke.sheet
+    ended, other = outbox(spool)
+    assert (ended.enrolment, list(ended.strokes), list(ended.line_end.strokes)) == (ADA.enrolment, [1], [1])
+    assert (other.enrolment, list(other.strokes), other.HasField("line_end")) == (BEN.enrolment, [3], False)
+    assert other.sheet != ended.sheet
     assert (spool.waiting_lines(ADA.enrolment), spool.waiting_lines(BEN.enrolment)) == (["one line"], [])
+
+
+@pytest.mark.parametrize(("points", "strokes"), [(1, MESSAGE_STROKES + 1), (4096, 9)])
+def test_a_backlog_goes_in_order_in_messages_of_bounded_size(spool, points, strokes):
+    spool.limit, stroke = 10**7, Stroke(x=[1] * points, y=[2] * points)
+    numbers = [spool.add(stroke) for _ in range(strokes)]
+    messages = outbox(spool)
+    assert [number for message in messages for number in sorted(message.strokes)] == numbers and len(messages) > 1
+    assert all(each.number == max(each.strokes) and each.ByteSize() < 2 * MESSAGE_BYTES for each in messages)
+
+
+def test_a_lines_end_waits_for_nothing(spool):
+    spool.add(STROKE)
+    threading.Timer(0.05, spool.finish_sheet).start()
+    assert spool.after(0, gather_seconds=3600).line_end.text == ADA.text
 
 
 def test_a_restart_keeps_the_sheet_and_never_uses_a_number_again(spool, tmp_path):
@@ -53,8 +70,8 @@ def test_a_full_spool_turns_strokes_away_but_ends_its_line_and_has_room_once_ack
         for _ in range(100):
             spool.add(STROKE)
     spool.open_sheet(BEN)
-    *strokes, end = outbox(spool)
-    assert list(end.line_end.strokes) == [stroke.number for stroke in strokes] and 5 < len(strokes) < 20
+    (end,) = outbox(spool)
+    assert list(end.line_end.strokes) == sorted(end.strokes) and 5 < len(end.strokes) < 20
     spool.acknowledge(end.number)
     assert spool.add(STROKE) == end.number + 1
 
@@ -77,7 +94,7 @@ def test_two_services_cannot_share_a_spool(spool, tmp_path):
 def test_the_first_releases_spool_opens(tmp_path):
     shutil.copy(Path(__file__).with_name("spool-v1.sqlite"), tmp_path / "spool.sqlite")
     with closing(Spool(tmp_path, 1000)) as spool:
-        assert [message.WhichOneof("content") for message in outbox(spool)] == ["stroke", "line_end", "stroke"]
+        assert [(list(each.strokes), each.line_end.text) for each in outbox(spool)] == [([1], "one line"), ([3], "")]
         assert (spool.sheet.enrolment, spool.strokes()) == (BEN.enrolment, {3: STROKE})
 
 

@@ -21,6 +21,10 @@ def test_the_first_30_words_cover_the_alphabet():
     assert set("".join(words)) >= set(string.ascii_lowercase)
 
 
+def test_the_first_line_is_plain_words():
+    assert remaining([], {})[0].rstrip(".").replace(" ", "").isalpha()
+
+
 def test_each_prompt_is_offered_once_until_it_is_written():
     assert sorted(remaining(PROMPTS[:3], Counter("".join(PROMPTS[:3])))) == sorted(PROMPTS[3:])
     assert remaining(PROMPTS, EVERYTHING) == []

@@ -64,7 +64,8 @@ def remaining(written: Collection[str], counts: Mapping[str, int]) -> list[str]:
     have = Counter(counts)
     order = []
     while left:
-        order.append(best := max(left, key=lambda prompt: _gain(prompt, have)))
+        # A first line is written on a strange pad, so it is a plain one.
+        order.append(best := max(left, key=lambda prompt: _gain(prompt, have)) if have.total() else left[0])
         left.remove(best)
         have.update(_LETTERS[best])
     return order

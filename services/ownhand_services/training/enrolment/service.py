@@ -5,7 +5,7 @@ import hmac
 import secrets
 import time
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import grpc
 from google.protobuf.empty_pb2 import Empty
@@ -13,7 +13,7 @@ from google.protobuf.empty_pb2 import Empty
 from ownhand.v1 import enrolment_pb2 as pb
 from ownhand.v1.ink_pb2 import Ink
 from ownhand.v1.records_pb2 import GrantRecord
-from ownhand.v1.segmentation_pb2 import SegmentRequest
+from ownhand.v1.segmentation_pb2 import Segmentation, SegmentRequest
 from ownhand.v1.segmentation_pb2_grpc import SegmentationServiceStub
 from ownhand.v1.training_pb2 import Writer
 from ownhand_services.runtime.calls import Call
@@ -22,17 +22,15 @@ from ownhand_services.runtime.hands import MAX_REQUEST_ID, Hand
 from ownhand_services.runtime.names import parse_name
 from ownhand_services.runtime.process import Runtime
 from ownhand_services.training import samples
-from ownhand_services.training.enrolment import codes
+from ownhand_services.training.enrolment import checking, codes
 from ownhand_services.training.enrolment.coverage import RECORD, enrolment_of
+from ownhand_services.training.enrolment.rows import in_one_row
 from ownhand_services.training.enrolment.sheets import Sheet
 
 IDLE_SECONDS = 1800
 """A kiosk loses its reach this long after the last line, even if its screen never ended the enrolment."""
 MIN_REQUEST_ID = 16
 """The resume code comes from the request's id, so that must be hard to guess."""
-CLEAR_LETTER = 0.25
-"""The segmenter's confidence below which a letter does not count as covered."""
-MISMATCH = "the writing does not seem to match the line"
 _FINAL = (grpc.StatusCode.NOT_FOUND, grpc.StatusCode.INVALID_ARGUMENT)
 """Sending the message again cannot help, and would hold up all that is behind it in the kiosk's spool."""
 
@@ -115,11 +113,12 @@ class EnrolmentService:
     def _receive(self, hand: Hand, request: pb.StreamStrokesRequest, call: Call) -> pb.EnrolledLine | None:
         sheet, end = Sheet(hand, request.sheet), request.line_end
         if not request.HasField("line_end"):
-            sheet.add(request.number, request.stroke)
+            sheet.add(request.strokes)
             return None
         line = None
         if end.strokes:
-            line = self._finish(hand, request.sheet, end.text, lambda: sheet.ink(end.text, end.strokes), call)
+            gather = partial(sheet.ink, end.text, end.strokes, request.strokes)
+            line = self._finish(hand, request.sheet, end.text, gather, call)
         sheet.discard()
         return line
 
@@ -143,7 +142,7 @@ class EnrolmentService:
     def _keep(self, hand: Hand, attempt: str, ink: Ink | None, line: pb.EnrolledLine, call: Call) -> dict[str, str]:
         """Fills in `line`, and gives the doubtful letters under the new sample's id."""
         try:
-            found = ink and self._segmentation.Segment(SegmentRequest(ink=ink), **call.onward())
+            found = ink and self._segment(ink, call)
         except grpc.RpcError as failure:
             error = ApiError.from_rpc(failure, "the segmentation service")
             # Ink that breaks the segmenter would break it again, and hold up every later person at that kiosk.
@@ -152,14 +151,22 @@ class EnrolmentService:
             line.problem = str(error).removeprefix("ink: ")
             return {}
         if not found or not found.matches:
-            line.problem = MISMATCH
+            line.problem = checking.MISMATCH
+            return {}
+        # Somebody who has left cannot be asked again.
+        if _admits(hand, call) and (problem := checking.query(hand, attempt, found)):
+            line.problem = problem
             return {}
         samples.check(found.ink, "ink")
         (sample,) = samples.add(hand, [found.ink], f"line {attempt}")
         hand.create(f"enrolment/lines/{attempt}", pb.LineRecord(sample=sample))
         line.MergeFrom(pb.EnrolledLine(sample=samples.name_of(hand, sample), ink=found.ink))
-        scored = zip(found.ink.text, found.letters, strict=True)
-        return {sample: "".join(letter for letter, sure in scored if sure < CLEAR_LETTER and not letter.isspace())}
+        return {sample: checking.unclear_letters(found)}
+
+    def _segment(self, ink: Ink, call: Call) -> Segmentation:
+        found = self._segmentation.Segment(SegmentRequest(ink=ink), **call.onward())
+        joined = in_one_row(found.ink)
+        return self._segmentation.Segment(SegmentRequest(ink=joined), **call.onward()) if joined else found
 
     def _open(self, name: str, call: Call, ticket: str = "") -> Hand:
         """The enrolment's writer, if the caller may see them or holds their ticket."""
@@ -176,11 +183,12 @@ class EnrolmentService:
         if call.kiosk_only:
             hand.grant(call.key_id, IDLE_SECONDS)
 
-    def _keep_holding(self, hand: Hand, call: Call) -> None:
+    @staticmethod
+    def _keep_holding(hand: Hand, call: Call) -> None:
         """Renewing costs synced writes that a person would wait for, so it is done once a minute."""
         grant = hand.get("grant", GrantRecord)
-        if grant and grant.expire_time.seconds < time.time() + IDLE_SECONDS - 60:
-            self._hold(hand, call)
+        if call.kiosk_only and grant and grant.expire_time.seconds < time.time() + IDLE_SECONDS - 60:
+            hand.renew_grant(call.key_id, IDLE_SECONDS)
 
 
 def _admits(hand: Hand, call: Call) -> bool:

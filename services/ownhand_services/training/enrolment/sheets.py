@@ -1,7 +1,9 @@
-"""A kiosk's strokes, kept one by one until their line ends."""
+"""A kiosk's strokes, kept as they come until their line ends."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 
+from ownhand.v1.enrolment_pb2 import StrokesRecord
 from ownhand.v1.ink_pb2 import Ink, Stroke
 from ownhand_client.inks import from_message
 from ownhand_services.runtime.errors import blaming, invalid
@@ -21,22 +23,30 @@ class Sheet:
         self._hand = hand
         self._folder = f"enrolment/sheets/{check_id(sheet_id, 'sheet')}"
 
-    def add(self, number: int, stroke: Stroke) -> None:
-        if not 0 < len(stroke.x) <= MAX_POINTS:
-            raise invalid("stroke", f"must have 1 to {MAX_POINTS:,} points")
-        stroke.ClearField("char")
-        with blaming("stroke"):
-            from_message(Ink(strokes=[stroke]))
-        self._hand.create(f"{self._folder}/{number}", stroke)
+    def add(self, strokes: Mapping[int, Stroke]) -> None:
+        """One object for them all, because a durable write costs the same whatever its size."""
+        if strokes:
+            name = hashlib.sha256(str(sorted(strokes)).encode()).hexdigest()[:32]
+            self._hand.create(f"{self._folder}/{name}", StrokesRecord(strokes=_checked(strokes)))
 
-    def ink(self, text: str, numbers: Sequence[int]) -> Ink | None:
-        """Those strokes, once each, with time from the first. None if the sheet has already been thrown away."""
+    def ink(self, text: str, numbers: Sequence[int], last: Mapping[int, Stroke]) -> Ink | None:
+        """The strokes with those numbers, once each, with time from the first. `last` came with the line's end.
+
+        None if the sheet has already been thrown away.
+        """
         if len(numbers) > MAX_STROKES:
             raise invalid("line_end.strokes", f"has more than {MAX_STROKES:,} strokes")
-        found = self._hand.store.each(lambda n: self._hand.get(f"{self._folder}/{n}", Stroke), sorted(set(numbers)))
-        strokes = [stroke for stroke in found if stroke is not None]
-        if len(strokes) < len(found):
+        wanted, found = set(numbers), dict(_checked(last))
+
+        def read(name: str) -> dict[int, Stroke]:
+            record = self._hand.get(f"{self._folder}/{name}", StrokesRecord) or StrokesRecord()
+            return {number: stroke for number, stroke in record.strokes.items() if number in wanted}
+
+        for part in self._hand.store.each(read, self._hand.list(self._folder)):
+            found |= part
+        if not wanted <= found.keys():
             return None
+        strokes = [found[number] for number in sorted(wanted)]
         origin, latest = None, 0.0
         for stroke in strokes:
             if stroke.t:
@@ -48,3 +58,15 @@ class Sheet:
 
     def discard(self) -> None:
         self._hand.store.delete_folder(f"{self._hand.folder}/{self._folder}")
+
+
+def _checked(strokes: Mapping[int, Stroke]) -> Mapping[int, Stroke]:
+    if len(strokes) > MAX_STROKES:
+        raise invalid("strokes", f"has more than {MAX_STROKES:,} strokes")
+    for stroke in strokes.values():
+        if not 0 < len(stroke.x) <= MAX_POINTS:
+            raise invalid("strokes", f"must each have 1 to {MAX_POINTS:,} points")
+        stroke.ClearField("char")
+        with blaming("strokes"):
+            from_message(Ink(strokes=[stroke]))
+    return strokes
