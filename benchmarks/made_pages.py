@@ -20,6 +20,8 @@ class Habits:
     """Degrees, of the whole page."""
     fan: float = 0.0
     """The most that a line's own slope differs from the one above it, and half the most that it reaches."""
+    hanging: bool = False
+    """Words have their tops level, so their baselines jump by an ascender's height."""
     late_marks: bool = False
     """Dots and bars are added after the whole page."""
     rewritten: float = 0.0
@@ -50,7 +52,7 @@ def make_page(words: list[Ink], x_height: float, habits: Habits, seed: int = 0) 
             rewritten = rng.random() < habits.rewritten
             for path, late in paths:
                 across = path[:, 0] + x
-                down = path[:, 1] + len(lines) * habits.pitch + slope * across
+                down = path[:, 1] - habits.hanging * low[:, 1].min() + len(lines) * habits.pitch + slope * across
                 turned = (across + 1j * down) * np.exp(1j * np.radians(habits.tilt)) * x_height
                 (later if late or rewritten else now).append(Stroke(turned.real, turned.imag, [label] * len(path)))
             x += width + habits.gap * rng.uniform(0.6, 1.4)

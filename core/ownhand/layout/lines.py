@@ -19,6 +19,8 @@ STEEPEST = 0.45
 """The tangent of the steepest page that is searched for, about 24°."""
 SAME_LINE = 1.35
 """Writing whose middle is nearer than this to a line's is part of it. Lines are seldom less than 2.5 apart."""
+STRAY = 2.8
+"""How far above or below its line the next word may be, if it is written next."""
 NEIGHBOURHOOD = 60
 """Points, about four letters: enough to average ascenders and descenders away."""
 MARK_HEIGHT = -1.1
@@ -154,6 +156,12 @@ def _runs(strokes: Strokes, reach: float) -> list[list[int]]:
     for stroke in np.flatnonzero(~strokes.marks).tolist():
         (left, top), (right, bottom), y = strokes.low[stroke], strokes.high[stroke], strokes.middle[stroke, 1]
         on_level = abs(y - level) < 1 or (abs(y - level) < 1.7 and top < level + 0.2 and bottom > level - 0.2)
+        if runs and not on_level:
+            # A new line starts further left. A hand that goes on to the right has only strayed, or made a tail.
+            last = runs[-1][-1]
+            beside = left > strokes.low[last, 0] - 1 and top < strokes.high[last, 1] and bottom > strokes.low[last, 1]
+            on_level = (left > front or (beside and right > front - 1)) and abs(y - level) < STRAY
+            weight = min(weight, NEIGHBOURHOOD / 4)
         if not (runs and on_level and right > front - 5 and left < front + min(reach, 12)):
             runs.append([])
             front, weight = right, 0.0

@@ -67,7 +67,9 @@ def find_blobs(strokes: Strokes, lines: list[Line]) -> list[Blob]:
         inline = (heights > -0.5) & (widths < 3)
         row = _side_by_side(strokes, number, [*line.body, *marks[inline].tolist()])
         edges = np.array([(blob.left, blob.right) for blob in row])
-        for mark in marks[~inline & ((heights < 0.7) | (widths < 3))].tolist():
+        # A long mark is a bar or a crossing-out, or else it underlines this line or the one above.
+        through = (np.abs(heights) < 0.7) | ((heights > -2.6) & (heights < 0) & (widths < 8))
+        for mark in marks[~inline & (through | (widths < 3))].tolist():
             x = strokes.middle[mark, 0]
             row[int(np.maximum(edges[:, 0] - x, x - edges[:, 1]).argmin())].strokes.append(mark)
         for blob, struck in zip(row, _crossed_out(strokes, line, row, edges).tolist(), strict=True):

@@ -18,6 +18,7 @@ HABITS = {
     "plain": Habits(),
     "tight": Habits(pitch=3.0, gap=1.3),
     "sloping": Habits(tilt=-9, fan=0.01),
+    "words off their line": Habits(pitch=5.5, hanging=True),
     "dotted afterwards": Habits(late_marks=True, pitch=3.6),
     "words written again later": Habits(rewritten=0.15),
     "words crossed out": Habits(crossed_out=0.08),
