@@ -9,6 +9,7 @@ import orjson
 from ownhand.errors import InkError, OwnhandError, located
 from ownhand.files import decode_text
 from ownhand.ink import Ink, Stroke
+from ownhand.layout.document import USUAL_X_HEIGHT, on_paper
 
 
 def read(data: bytes) -> Iterator[Ink | OwnhandError]:
@@ -39,7 +40,12 @@ def from_object(item: Any) -> Ink:
     for number, stroke in enumerate(strokes, 1):
         if stroke and "x" not in stroke and "y" not in stroke:
             raise InkError(f'stroke {number}: it has no "x" and "y"')
-    return Ink.from_strokes((Stroke(*map(stroke.get, Stroke._fields)) for stroke in strokes), text or "")
+    if not text:  # someone has blanked the label, so `char` has nothing to point into
+        strokes = [s | {"char": [-1] * len(s["char"])} if isinstance(s.get("char"), list) else s for s in strokes]
+    ink = Ink.from_strokes((Stroke(*map(stroke.get, Stroke._fields)) for stroke in strokes), text or "")
+    if not isinstance(page := item.get("page"), dict):
+        return ink
+    return on_paper(ink, page.get("width"), page.get("height"), page.get("x_height", USUAL_X_HEIGHT))
 
 
 def to_object(ink: Ink) -> dict[str, Any]:

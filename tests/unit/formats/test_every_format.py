@@ -126,3 +126,9 @@ def test_a_saved_page_is_drawn_where_it_was_on_its_paper(format):
 def test_ink_past_the_edge_of_its_paper_gets_a_sheet_that_holds_it():
     (ink,) = parse(encode(Document((Ink.from_strokes([Stroke([20, 190], [10, 10])]),), 100, 100), "xopp"))
     assert b'width="176.0mm"' in encode(ink, "svg")
+
+
+@pytest.mark.parametrize("text", [b"", b'"text": "", ', b'"text": null, '])
+def test_characters_are_dropped_with_their_text(text):
+    (ink,) = parse(b'{%b"strokes": [{"x": [1, 2], "y": [3, 4], "char": [0, 1]}]}' % text)
+    assert ink.char.tolist() == [-1, -1] and ink.xy.tolist() == [[1, 3], [2, 4]]
