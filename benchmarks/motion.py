@@ -1,6 +1,5 @@
 """How well the delta log-normal model gives the speed of real pens, as a signal-to-noise ratio, and how fast."""
 
-import os
 import sys
 import tarfile
 import tempfile
@@ -11,6 +10,7 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
+from reading_data import DATA
 from scipy.optimize import least_squares
 from scipy.signal import find_peaks
 
@@ -24,7 +24,7 @@ from ownhand.segmentation.frames import outline
 from ownhand.segmentation.model import bundled_models
 from ownhand.segmentation.transcript import parse_transcript
 
-CORPUS = Path(os.environ.get("OWNHAND_DATA", Path(__file__).parents[2] / "shared" / "data")) / "unipen-train.tar.xz"
+CORPUS = DATA / "unipen-train.tar.xz"
 
 
 def writers() -> list[list[Ink]]:

@@ -1,34 +1,30 @@
 """Learning from a whole page and its transcript, against learning from the same words one by one."""
 
-import os
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
 from made_pages import Habits, make_page, placed_rightly
 from motion import x_height
+from quality import likeness, need_data, people, show
 
-from ownhand.formats import encode, parse, read_inks
+from ownhand.formats import encode, parse
 from ownhand.ink import Ink
 from ownhand.layout import split_lines
 from ownhand.style import learn
 
-HANDS = Path(os.environ.get("OWNHAND_DATA", Path(__file__).parents[2] / "shared" / "data")) / "hands"
 PAGES = {
     "plain": Habits(),
     "tight lines and gaps": Habits(pitch=2.8, gap=1.0),
     "tilted 9°, lines fanning": Habits(tilt=-9, fan=0.01),
+    "words off their line": Habits(pitch=5.5, hanging=True),
     "dots last, 8% rewritten": Habits(pitch=3.5, late_marks=True, rewritten=0.08),
     "5% crossed out": Habits(crossed_out=0.05),
 }
 
 
 def main() -> None:
-    if not HANDS.is_dir():
-        print("page_learning: skipped; set OWNHAND_DATA to the folder of real ink", file=sys.stderr)
-        return
-    hands = [[ink for ink in read_inks(path) if isinstance(ink, Ink)] for path in sorted(HANDS.glob("*/enrol.jsonl"))]
+    need_data()
+    hands = [person.enrolment for person in people()]
     sizes = [float(np.median([x_height(word) for word in words])) for words in hands]
     texts = [" ".join(word.text for word in words) for words in hands]
     print(
@@ -44,15 +40,12 @@ def main() -> None:
             shares.append(placed_rightly(lines, page, words))
         print(f"  {name:<27}{np.mean(shares):.3f} {min(shares):.3f} {1000 * taken / len(hands):4.0f} ms a page")
 
-    used: dict[str, list[int]] = {"words": [], "inkml": [], "xopp": []}
-    for words, size, text in list(zip(hands, sizes, texts, strict=True))[2::4]:
-        used["words"].append(learn(words).report.words_used)
-        page = make_page(words, size, Habits())[0]
-        for format in ("inkml", "xopp"):
-            (saved,) = parse(encode(Ink(page.xy, page.bounds), format))
-            assert isinstance(saved, Ink)
-            used[format].append(learn(split_lines(saved, text)).report.words_used)
-    print("Words that `learn` used, of 200: " + "; ".join(f"from {k} {np.mean(v):.1f}" for k, v in used.items()))
+    show("Learned from the words", likeness([learn(words).style for words in hands]))
+    pages = [make_page(words, size, Habits())[0] for words, size in zip(hands, sizes, strict=True)]
+    for format in ("inkml", "xopp"):
+        saved = [next(parse(encode(Ink(page.xy, page.bounds), format))) for page in pages]
+        styles = [learn(split_lines(page, text)).style for page, text in zip(saved, texts, strict=True)]
+        show(f"Learned from a page of them, as {format}", likeness(styles))
 
 
 if __name__ == "__main__":
