@@ -52,7 +52,7 @@ def as_sampled(text: str, seed: int) -> list[list[list[float]]]:
 
 
 def as_read(pen: pens.Pen, paths: list) -> list[tuple[float, list[Event]]]:
-    """Each read of the tablet's events, and its time from the line's start. Only ink takes time: the pen never rests."""
+    """Each read of the tablet's events, and its time from the line's start. The pen never rests."""
     reads, points, events = [], 0, []
     for event in pen.write(*paths).take():
         events.append(event)
