@@ -14,7 +14,8 @@ from numba.core.runtime import rtsys
 
 
 def compiled(function: Callable[..., Any]) -> Any:
-    dispatcher = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = njit(**options)(function)
     dispatcher._cache = _Cache(function)  # as `cache=True` does with numba's own class
     return dispatcher
 

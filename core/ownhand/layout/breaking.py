@@ -13,6 +13,8 @@ INDENT = 0.8
 """x-heights for each space at the start of a line. A tab is four spaces."""
 LEAST_PITCH = 2.7
 """x-heights from baseline to baseline, even in a hand with short ascenders."""
+LEAST_DESCENT = 1.0
+"""x-heights kept below each line, though a text such as an address has hardly a descender."""
 
 _NO_BREAK = "\xa0\u2007\u202f"
 _TWO_LETTERS = r"(?:[^\W\d][\u0300-\u036f]*){2}"
@@ -62,8 +64,8 @@ class Words:
         # Nearly the tallest and the deepest words: a rare flourish may reach into the next line, as real ones do.
         rank = len(self.runs) // 10
         self.ascent = -sorted(run.top for run in self.runs)[rank]
-        self.descent = sorted(run.bottom for run in self.runs)[-1 - rank]
-        self.pitch = max(LEAST_PITCH * x_height, self.ascent + self.descent + 0.15 * x_height)
+        descent = max(sorted(run.bottom for run in self.runs)[-1 - rank], LEAST_DESCENT * x_height)
+        self.pitch = max(LEAST_PITCH * x_height, self.ascent + descent + 0.15 * x_height)
 
     def lines(self, width: float, break_words: bool) -> list[Run]:
         """Fill each line in turn. A line is wider than `width` only where a word, or a letter, is."""

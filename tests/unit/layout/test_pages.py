@@ -115,6 +115,12 @@ def test_justified_lines_reach_both_edges_but_the_last_does_not():
     assert np.ptp(last[:, 0]) == pytest.approx(np.ptp(lines_of(prose())[-1][:, 0]), abs=0.01)
 
 
+def test_lines_with_no_descenders_still_leave_room_for_them():
+    (page,) = compose("HILL\nHILL").pages
+    first, second = (page.xy[(page.char < 4) == upper, 1] for upper in (True, False))
+    assert second.min() - first.max() > 0.7 * Controls().x_height
+
+
 def test_vertical_alignment():
     middle, bottom = (prose(valign=valign).xy[:, 1] for valign in ("middle", "bottom"))
     assert (middle.min() + middle.max()) / 2 == pytest.approx(297 / 2, abs=1)
