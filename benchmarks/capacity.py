@@ -45,7 +45,9 @@ def measure(traffic: Traffic) -> None:
     client, meter, enrolment = traffic.client, Meter(traffic), traffic.begin()
     writer, prompts, inks = enrolment.writer, iter(PROMPTS), itertools.cycle(traffic.inks.values())
     strokes = np.mean([len(line) for line in traffic.strokes.values()])
-    print(f"A note has {len(NOTE)} characters; an enrolment has {len(PROMPTS)} lines of {strokes:.0f} strokes")
+    seconds = np.mean([line[-1].t[-1] for line in traffic.strokes.values()]) / 1000
+    print(f"A note has {len(NOTE)} characters")
+    print(f"An enrolment has {len(PROMPTS)} lines of {strokes:.0f} strokes, each line written in {seconds:.0f} s")
     print(f"{'CPU milliseconds':<34}" + "".join(f"{name:>13}" for name in traffic.processes) + "  a core/s")
     meter.show("a kiosk's line", len(PROMPTS), lambda: traffic.line(enrolment, next(prompts)))
     meter.show("training on an enrolment", 5, lambda: client.train(writer))

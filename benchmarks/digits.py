@@ -1,4 +1,7 @@
-"""Digits: how well they are read, redrawn and generated, and how fast."""
+"""Digits: how well they are read, redrawn and generated, and how fast.
+
+With --unipen, also on the UNIPEN corpus, which takes a minute more to load.
+"""
 
 import os
 
@@ -14,6 +17,7 @@ from reading_data import DATA, corpus, pendigits
 from scipy.ndimage import gaussian_filter
 from sklearn.svm import SVC
 
+from ownhand.corpus import Sample
 from ownhand.ink import Ink
 from ownhand.perception import analyze, generate_digits, recognize
 from ownhand.perception.classifier import train_digits
@@ -30,7 +34,11 @@ def report(name: str, read: Callable[[Ink], object], inks: list[Ink]) -> None:
     print(f"  {name:<58}{right / len(inks):8.2%}  {len(inks) - right:5} wrong of {len(inks):5}  {rate:7,.0f}/s")
 
 
-def reading(train: list[Ink], test: list[Ink], others: list[Ink], numbers: list[Ink]) -> None:
+def bundled(ink: Ink) -> str:
+    return recognize(ink, "digits").text
+
+
+def reading(train: list[Ink], test: list[Ink]) -> None:
     print("Trained on pendigits' training writers, tested on its test writers")
     codes = CodeModels.train([[decompose(ink).sequence for ink in train if ink.text == d] for d in string.digits])
     report("codes alone, as in the paper", lambda ink: codes.log_likelihoods(decompose(ink).sequence).argmax(), test)
@@ -41,13 +49,15 @@ def reading(train: list[Ink], test: list[Ink], others: list[Ink], numbers: list[
     )
     report("default, free to read a number or to refuse", lambda ink: read_digits(ink, classifier, 1).text, test)
 
-    def bundled(ink: Ink) -> str:
-        return recognize(ink, "digits").text
-
     print("The bundled model")
     report("pendigits' test writers", bundled, test)
     report("  their ones with an upstroke", bundled, [i for i in test if i.text == "1" and has_upstroke(i)])
     report("  their sevens with a bar", bundled, [i for i in test if i.text == "7" and i.stroke_count > 1])
+
+
+def other_tablets(samples: list[Sample]) -> None:
+    others = [s.ink for s in samples if s.held_out and len(s.ink.text) == 1]
+    numbers = [s.ink for s in samples if len(s.ink.text) > 1 and s.ink.text.isdigit()]
     report("UNIPEN's held-out writers, on other tablets", bundled, [ink for ink in others if ink.text.isdigit()])
     report(
         "UNIPEN's numbers (mostly by training writers), spaces aside", lambda i: bundled(i).replace(" ", ""), numbers
@@ -111,12 +121,14 @@ def main() -> None:
     if not DATA.is_dir():
         sys.exit(print("skipped: needs real ink; set OWNHAND_DATA to its folder"))
     train, test = ([sample.ink for sample in pendigits(part)] for part in ("tra", "tes"))
-    samples = corpus("1a", "1b", "1c", "7")
-    others = [s.ink for s in samples if s.held_out and len(s.ink.text) == 1]
-    reading(train, test, others, [s.ink for s in samples if len(s.ink.text) > 1 and s.ink.text.isdigit()])
+    reading(train, test)
+    judges = {"pendigits": train}
+    if "--unipen" in sys.argv:
+        samples = corpus("1a", "1b", "1c", "7")
+        other_tablets(samples)
+        judges["pendigits and UNIPEN"] = train[::2] + [s.ink for s in samples if s.ink.text in set(string.digits)][::3]
     redrawing(test)
-    unipen = [s.ink for s in samples if s.ink.text in set(string.digits)]
-    generating({"pendigits": train, "pendigits and UNIPEN": train[::2] + unipen[::3]}, test)
+    generating(judges, test)
 
 
 if __name__ == "__main__":

@@ -50,12 +50,14 @@ class Traffic:
         return self._kiosk.CreateEnrolment(pb.CreateEnrolmentRequest(consent={"statement": "benchmark"}))
 
     def line(self, enrolment: pb.Enrolment, prompt: str) -> None:
-        """Stroke by stroke, each after the last one's answer, as a person's come."""
+        """A second's strokes to a message, each after the last one's answer, as a kiosk sends them."""
         sheet = {"enrolment": enrolment.name, "ticket": enrolment.ticket, "sheet": secrets.token_hex(8)}
-        messages = [
-            pb.StreamStrokesRequest(number=next(self._count), stroke=it, **sheet) for it in self.strokes[prompt]
-        ]
-        end = pb.LineEnd(text=prompt, strokes=[message.number for message in messages])
+        messages, numbers = [], []
+        for _, strokes in itertools.groupby(self.strokes[prompt], lambda stroke: stroke.t[-1] // 1000):
+            numbered = {next(self._count): stroke for stroke in strokes}
+            messages.append(pb.StreamStrokesRequest(number=max(numbered), strokes=numbered, **sheet))
+            numbers += numbered
+        end = pb.LineEnd(text=prompt, strokes=numbers)
         messages.append(pb.StreamStrokesRequest(number=next(self._count), line_end=end, **sheet))
         waiting: queue.SimpleQueue = queue.SimpleQueue()
         answers = self._kiosk.StreamStrokes(iter(waiting.get, None))

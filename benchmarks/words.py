@@ -1,5 +1,6 @@
 """Words: how well they are read, and how fast.
 
+With --unipen, also on the UNIPEN writers that training leaves out.
 With --table, also Table 1 of Wang et al.: it trains a one-level and a two-level model by the same
 short recipe, which takes about ten minutes.
 """
@@ -88,21 +89,27 @@ def table(samples: list[Sample]) -> None:
     table_row("two-level, bundled", bundled_models(), samples)
 
 
+def held_out(samples: list[Sample]) -> None:
+    held = [sample.ink for sample in samples if sample.held_out]
+    words = [ink for ink in held if len(ink.text) > 1 and ink.text.isascii() and ink.text.isalpha()][::5]
+    report("held-out UNIPEN words, 10,000-word lexicon", words, lexicon=lexicon_with(words))
+    report("held-out UNIPEN words, default", words)
+    report("held-out UNIPEN characters, of 94", [ink for ink in held if len(ink.text) == 1], mode="character")
+
+
 def main() -> None:
     if not DATA.is_dir():
         sys.exit(print("skipped: needs real ink; set OWNHAND_DATA to its folder"))
-    test, samples = hands("test"), corpus() if "--table" in sys.argv else corpus("1a", "1b", "1c", "1d", "7")
-    held = [sample.ink for sample in samples if sample.held_out]
-    words = [ink for ink in held if len(ink.text) > 1 and ink.text.isascii() and ink.text.isalpha()][::5]
+    test = hands("test")
     print(f"  {'':<44}  inks   exact  any case   5 best  confidence  ms (5 best)")
     report("hands' test words, 10,000-word lexicon", test, lexicon=lexicon_with(test))
     report("hands' test words, default", test[::2])
     report("hands' test words, trigram alone", test[::3], mode="letters")
-    report("held-out UNIPEN words, 10,000-word lexicon", words, lexicon=lexicon_with(words))
-    report("held-out UNIPEN words, default", words)
-    report("held-out UNIPEN characters, of 94", [ink for ink in held if len(ink.text) == 1], mode="character")
-    if "--table" in sys.argv:
-        table(samples)
+    if "--unipen" in sys.argv or "--table" in sys.argv:
+        samples = corpus()
+        held_out(samples)
+        if "--table" in sys.argv:
+            table(samples)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 # A start for production. Replace every name under example.org, and the bucket.
-# The replicas are those of the worked sizing in docs/deployment.md.
+# The replicas cover the worked sizing in docs/deployment.md.
 
 image:
   repository: registry.example.org/ownhand
@@ -16,13 +16,13 @@ redis:
     limits: {memory: 1536Mi}
 
 gateway:
-  replicas: {min: 3, max: 12}
+  replicas: {min: 5, max: 12}
   resources: {requests: {cpu: 750m}}
 segmentation:
   replicas: {min: 2, max: 8}
   resources: {requests: {cpu: 750m}}
 training:
-  replicas: {min: 3, max: 16}
+  replicas: {min: 5, max: 16}
   resources: {requests: {cpu: 750m}}
 worker:
   replicas: {min: 2, max: 8}

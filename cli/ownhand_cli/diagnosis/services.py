@@ -121,7 +121,8 @@ def _probes(backend: str) -> list[Operation]:
 
 def _probe(channel: grpc.Channel, operation: Operation, metadata: tuple[tuple[str, str], ...]) -> ApiError | None:
     try:
-        channel.unary_unary(operation.path)(b"", timeout=PATIENCE_SECONDS, metadata=metadata)
+        method: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary(operation.path)
+        method(b"", timeout=PATIENCE_SECONDS, metadata=metadata)
     except grpc.RpcError as failure:
         return None if failure.code() in _ALIVE else ApiError.from_rpc(failure, "it", frank=True)
     return None

@@ -1,5 +1,7 @@
 """Ink drawn from geometry, so that what it is built from is known."""
 
+from itertools import pairwise
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -13,7 +15,7 @@ def ink_of(*paths, text=""):
 def line(*corners, points=15):
     ease = (1 - np.cos(np.linspace(0, np.pi, points)))[:, None] / 2
     corners = np.array(corners, float)
-    return np.concatenate([a + ease * (b - a) for a, b in zip(corners, corners[1:], strict=False)])
+    return np.concatenate([a + ease * (b - a) for a, b in pairwise(corners)])
 
 
 def arc(start, stop, centre=(0, 0), radii=(5, 5), points=40):
