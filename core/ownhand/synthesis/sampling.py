@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ownhand.arrays import Bools, Floats, Ints, kernel, step
+from ownhand.characters import ALPHABET
 from ownhand.style.forms import JOIN, MODE_UNIT, MODES, POINT_UNIT
 from ownhand.style.habits import JOIN_GAP, LIFT_GAP, PAIR_UNIT
 from ownhand.synthesis.arcs import Complexes, bend, solve_join
@@ -17,6 +18,8 @@ LIMIT = 3.0
 """|b| ≤ 3√λ. Holding b there makes the sampling energy of eq. 20 zero."""
 RIDGE = 0.01
 """Square x-heights; keeps a component with almost no variance from taking up a deformation."""
+SMALL_LETTERS = ALPHABET.index("A")
+"""Indices below this."""
 TOUCHING, LOOSE_GAP = -0.12, 0.15
 """Gaps in x-heights: within æ, and beside a ligature that joins nothing."""
 
@@ -52,7 +55,7 @@ def sample_letters(
 ) -> tuple[Complexes, Ints, Floats]:
     """Each letter's points in its word, their bounds, and the right edge that each letter reaches.
 
-    A word's left edge is at 0. Joins that cannot be closed are taken out of `joined`.
+    A word's left edge, bars and all, is at 0. Joins that cannot be closed are taken out of `joined`.
     """
     n, facts = len(tokens), hand.facts
     bounds = np.empty(n + 1, np.int64)
@@ -74,7 +77,7 @@ def sample_letters(
             form, letter = facts[chosen[i]], z[bounds[i] : bounds[i + 1]]
             _generate(hand, form, b[i], noise[i], freedom, letter)
             if i == 0 or chosen[i - 1] < 0:
-                place = complex(-form.left, 0)
+                place = complex(form.reach_left - form.left, 0)
             else:
                 other, pair = facts[chosen[i - 1]], (tokens[i - 1, LETTER], tokens[i, LETTER])
                 last, abutting = (
@@ -108,10 +111,13 @@ def sample_letters(
                     gap = hand.pairs[LIFT_GAP, pair[0], pair[1]] * PAIR_UNIT + freedom.gap * noise[i, GAP_NOISE]
                     if other.exit == JOIN or form.entry == JOIN:  # A loose ligature already spans the gap.
                         gap = min(gap, LOOSE_GAP)
+                    if pair[0] >= SMALL_LETTERS:  # A bar that touched the I of It would make an H.
+                        gap += form.reach_left
                     place = complex(abutting + (TOUCHING if tokens[i, TOUCHES] else gap), 0)
             for k in range(len(letter)):
                 letter[k] += place
-            reach[i] = place.real + form.right
+            word_ends = i + 1 == n or chosen[i + 1] < 0
+            reach[i] = place.real + form.right + form.reach_right * word_ends
     return z, bounds, reach
 
 

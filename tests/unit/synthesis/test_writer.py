@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial import KDTree
 
 from ownhand import Controls, OwnhandError, load_style, write, write_many
 from ownhand.style import builtin_names
@@ -117,6 +118,15 @@ def test_letters_neither_pile_up_nor_drift_apart(name):
         left, right = (ink.xy[low & (ink.char == k), 0] for k in (i, i + 1))
         assert right.mean() - left.mean() > 0.8
         assert right.min() - left.max() < 3
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_a_bar_closes_no_word_gap_and_joins_no_capital(name):
+    style = load_style(name)
+    for seed in range(10):
+        ink = write("at the It", style, seed, Controls(slant=-style.slant))
+        assert letter(ink, 3)[:, 0].min() - letter(ink, 1)[:, 0].max() > 2
+        assert KDTree(letter(ink, 7)).query(letter(ink, 8))[0].min() > 0.2
 
 
 def test_a_double_t_shares_one_bar_if_the_person_does():
