@@ -11,7 +11,7 @@ SPECIMEN = "The quick brown fox jumps over the lazy dog.\nZoë’s café, 27 Mar
 
 
 def draw(name: str, text: str, style: str | None, dpi: float) -> None:
-    page = Page.named("190", margins=(3, 4, 3, 4))
+    page = Page.named("215", margins=(3, 4, 3, 4))
     document = compose(text, load_style(style), 3, Controls(x_height=2.2), page)
     (FOLDER / f"{name}.png").write_bytes(encode(document, "png", Pen(dpi=dpi)))
 

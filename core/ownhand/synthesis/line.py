@@ -13,6 +13,8 @@ MEMORY = 0.6
 """The correlation of one word's size, slant, width and height with the next one's."""
 MOST_TILT = 0.3
 """X-heights by which a word's slope may lift its ends off the line."""
+TIGHTEST = 1.0
+"""Standard deviations by which a word gap may be narrower than usual. Much more, and two words read as one."""
 RESOLUTION = 1000
 """Points are rounded to this many a millimetre."""
 
@@ -58,7 +60,7 @@ def set_on_line(z: Complexes, owner: Ints, chosen: Ints, reach: Floats, noise: F
         wide = high * math.exp(ruling.stretch_spread * stretch)
         lean, steepest = high * (ruling.slant + ruling.slant_spread * slant), 2 * MOST_TILT / (wide * width + 0.1)
         slope = min(max(ruling.slope + ruling.slope_spread * luck[SLOPE_NOISE], -steepest), steepest)
-        cursor += ruling.word_gap * math.exp(ruling.word_gap_spread * luck[SPACE_NOISE])
+        cursor += ruling.word_gap * math.exp(ruling.word_gap_spread * max(luck[SPACE_NOISE], -TIGHTEST))
         while j < len(z) and owner[j] < i:
             x = wide * z[j].real - lean * z[j].imag
             xy[j, 0] = cursor + x

@@ -20,8 +20,8 @@ RIDGE = 0.01
 """Square x-heights; keeps a component with almost no variance from taking up a deformation."""
 SMALL_LETTERS = ALPHABET.index("A")
 """Indices below this."""
-TOUCHING, LOOSE_GAP = -0.12, 0.15
-"""Gaps in x-heights: within æ, and beside a ligature that joins nothing."""
+TOUCHING, LOOSE_GAP, CLEAR_GAP = -0.12, 0.15, 0.3
+"""Gaps in x-heights: within æ, beside a ligature that joins nothing, and the least before a capital, digit or sign."""
 
 
 class Freedom(NamedTuple):
@@ -109,8 +109,10 @@ def sample_letters(
                         _follow(hand, form, form.start, join[tail + 1 : tail + head + 2], letter, place, b[i])
                 if not joined[i]:
                     gap = hand.pairs[LIFT_GAP, pair[0], pair[1]] * PAIR_UNIT + freedom.gap * noise[i, GAP_NOISE]
-                    if other.exit == JOIN or form.entry == JOIN:  # A loose ligature already spans the gap.
-                        gap = min(gap, LOOSE_GAP)
+                    if pair[1] < SMALL_LETTERS and (other.exit == JOIN or form.entry == JOIN):
+                        gap = min(gap, LOOSE_GAP)  # A loose ligature already spans it.
+                    elif pair[1] >= SMALL_LETTERS:
+                        gap = max(gap, CLEAR_GAP)
                     if pair[0] >= SMALL_LETTERS:  # A bar that touched the I of It would make an H.
                         gap += form.reach_left
                     place = complex(abutting + (TOUCHING if tokens[i, TOUCHES] else gap), 0)
