@@ -35,7 +35,7 @@ KIOSKS = 50
 PROCESSES = 5
 POINTS_A_SECOND = 200
 LINES = 4
-READ_SECONDS = 0.05
+READ_SECONDS = 0.25
 """Events are handed over this often. A real kiosk has a processor of its own to take them one by one."""
 
 
