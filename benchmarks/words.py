@@ -2,7 +2,7 @@
 
 With --unipen, also on the UNIPEN writers that training leaves out.
 With --table, also Table 1 of Wang et al.: it trains a one-level and a two-level model by the same
-short recipe, which takes about ten minutes.
+short recipe, which takes about twenty minutes.
 """
 
 import os
@@ -24,6 +24,7 @@ from ownhand.ink import Ink
 from ownhand.ink.geometry import moves
 from ownhand.perception import Lexicon, recognize
 from ownhand.perception.language import english
+from ownhand.perception.models import character_classifier
 from ownhand.perception.search import Beam
 from ownhand.perception.words import read_words
 from ownhand.segmentation import segment
@@ -65,8 +66,21 @@ def boundaries_found(truth: Ink, text: str, models: LetterModels) -> list[bool]:
     return found
 
 
+def small_letters(samples: list[Sample]) -> list[Ink]:
+    return [s.ink for s in samples if s.held_out and s.ink.text in set(string.ascii_lowercase)][::2]
+
+
+def networks_row(samples: list[Sample]) -> None:
+    """What `recognize` uses for a character alone, told that it is a small letter."""
+    letters, classifier = small_letters(samples), character_classifier()
+    columns = [classifier.classes.index(letter) for letter in string.ascii_lowercase]
+    read = classifier.log_probabilities([ink.paths for ink in letters])[:, columns].argmax(axis=1)
+    right = [string.ascii_lowercase[i] == ink.text for i, ink in zip(read, letters, strict=True)]
+    print(f"  {'character networks':<20}{np.mean(right):10.1%} ({len(right)})")
+
+
 def table_row(name: str, models: LetterModels, samples: list[Sample]) -> None:
-    letters = [s.ink for s in samples if s.held_out and s.ink.text in set(string.ascii_lowercase)][::2]
+    letters = small_letters(samples)
     alphabet, one_word = Lexicon(list(string.ascii_lowercase)), Beam(word=-1e6)
     words, labelled = hands("test")[::2], list(read_inks(DATA / "boundaries.jsonl"))
     lexicon, names = lexicon_with(words), lexicon_with(labelled)
@@ -87,6 +101,7 @@ def table(samples: list[Sample]) -> None:
     table_row("one-level", train_letter_models(samples, replace(short, allographs=(1, 1, 1))), samples)
     table_row("two-level", train_letter_models(samples, short), samples)
     table_row("two-level, bundled", bundled_models(), samples)
+    networks_row(samples)
 
 
 def held_out(samples: list[Sample]) -> None:
