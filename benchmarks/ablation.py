@@ -42,7 +42,6 @@ STEPS: dict[str, list[Change]] = {
     ],
     "matching tail to head": [costs(height=0.0, angle=0.0)],
     "room between joined letters": [freedom(clearance=-9.0)],
-    "matching sizes": [costs(size=0.0)],
     "odd samples disfavoured": [costs(oddness=0.0), (quality, "DROPPED", 0.0)],
     "closing joins as arcs": [freedom(most_energy=-1.0)],
     "conditional sampling": [freedom(rounds=1)],

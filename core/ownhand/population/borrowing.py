@@ -14,7 +14,7 @@ from ownhand.style.report import ENOUGH
 
 PER_CONTEXT = 2
 """Forms lent for each way of entering and leaving a small letter."""
-BESIDE_OWN = 4.0
+BESIDE_OWN = 8.0
 """The cost of a borrowed form where the person has one of their own: it serves only where theirs cannot."""
 COMPARED = 12
 """Of the person's forms of each letter, in matching hands."""

@@ -18,7 +18,7 @@ from ownhand.style.survey import Sample, Survey, nothing_usable, survey
 
 NEIGHBOURS, REACH = 6, 0.6
 """A form's shape model takes this many of its kin, from within this many x-heights."""
-PULL, SCARCE_PULL = Pull(shape=0.2, affine=0.0, smoothing=4.0), Pull(shape=0.35, affine=0.3, smoothing=4.0)
+PULL, SCARCE_PULL = Pull(shape=0.2, affine=0.0, smoothing=4.0), Pull(shape=0.4, affine=0.5, smoothing=4.0)
 SCARCE, PLENTY = 200, 700
 """Letters. With few, the accidents of each would be written again and again, so it is pulled further to its kin."""
 

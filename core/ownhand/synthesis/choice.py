@@ -27,11 +27,11 @@ LOOSE_LIGATURE = 1.5
 class Costs(NamedTuple):
     """Negative log-probabilities."""
 
-    oddness: float = 1.3
+    oddness: float = 0.7
     """Times the form's own cost."""
-    other_edge: float = 2.2
+    other_edge: float = 3.0
     """For a form from the edge of a word inside one, or the reverse."""
-    other_join: float = 4.0
+    other_join: float = 6.0
     """For a form that was joined where a lift is wanted, or the reverse."""
     other_neighbour: float = 1.3
     """Twice this if the neighbour that it had is also of another kind."""
@@ -44,8 +44,6 @@ class Costs(NamedTuple):
     """For each square radian between them."""
     spacing: float = 5.0
     """For each square x-height by which two ligatures, end to end, miss the pair's usual gap."""
-    size: float = 3.0
-    """For each square x-height by which two neighbours stray differently from their usual heights."""
     crossing: float = 3.0
     """For each x-height that a bar reaches over a neighbour that is more in its way than the one it had."""
     repeat: float = 2.0
@@ -160,7 +158,7 @@ def _wrong_end(wanted: int, written: int, costs: Costs) -> float:
 def _pair_cost(first: Any, second: Any, wanted: int, double: bool, usual_gap: float, costs: Costs) -> float:
     if second.chain == first.chain + 1 and second.entry == wanted:
         return costs.written_together
-    cost = costs.size * ((first.rise - second.rise) ** 2 + (first.sink - second.sink) ** 2)
+    cost = 0.0
     if double and first.start == second.start:
         cost += 2 * costs.repeat
     elif double and first.subclass != second.subclass:

@@ -18,14 +18,13 @@ PIECE_LENGTH = (0.45, 1.3)
 FACTS = np.dtype(
     [(name, np.int32) for name in ("start", "head", "tail", "body_end", "end", "chain")]
     + [(name, np.int16) for name in ("previous", "following", "entry", "exit", "can_enter", "can_leave", "subclass")]
-    + [(name, np.float32) for name in ("cost", "left", "right", "reach_left", "reach_right", "rise", "sink")]
+    + [(name, np.float32) for name in ("cost", "left", "right", "reach_left", "reach_right")]
     + [(f"{end}_{name}", np.float32) for end in ("entry", "exit") for name in ("room", "y", "angle", "turn")],
     align=True,
 )
 """For each form. Its body is points `start:body_end`; the head piece is `start` to `head` and the
 tail piece `tail` to the body's last. `chain` is one more for the letter that was written next.
-`reach` is how far a bar sticks out; `rise` and `sink` are how far the top and the bottom are from
-where this character usually has them. A `room` is how far the ligature's end stands clear of the
+`reach` is how far a bar sticks out, and `room` how far a ligature's end stands clear of the
 letter's core. Angles are the ligature's direction at the cut."""
 
 
@@ -67,9 +66,6 @@ def _facts(forms: Forms) -> NDArray[Any]:
     facts["left"], facts["right"] = left, right = edges(forms)
     bar_left, bar_right = forms.extent(z.real, (forms.flags & DOT == 0) & (z.imag < -0.9) | crossbars(forms))
     facts["reach_left"], facts["reach_right"] = (left - bar_left).clip(0), (bar_right - right).clip(0)
-    which = np.unique(table["character"], return_inverse=True)[1]
-    for name, height in zip(("rise", "sink"), forms.extent(z.imag), strict=True):
-        facts[name] = (height - (np.bincount(which, height) / np.bincount(which))[which]).clip(-0.5, 0.5)
     core_left, core_right = cores(forms)
     facts["entry_room"], facts["exit_room"] = core_left - z[first].real, z[last].real - core_right
     arriving, leaving = z[first + 1] - z[first], z[last] - z[last - 1]
