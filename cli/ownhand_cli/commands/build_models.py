@@ -1,5 +1,6 @@
 """`ownhand build-models`: a corpus to the models that Ownhand bundles."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,9 @@ from typer import Argument, Option
 
 from ownhand_cli.terminal import new_app, progress, say
 
+MOST_THREADS = 4
+"""For training, whose matrices are too small to keep more busy."""
+
 app = new_app()
 
 
@@ -19,6 +23,8 @@ def build_models(
     out: Annotated[Path, Option("--output", "-o", file_okay=False, metavar="FOLDER", help="Where the models go.")],
 ) -> None:
     """Rebuild the letter models, the readers and the built-in styles. Set OWNHAND_MODELS to the folder to use them."""
+    from threadpoolctl import threadpool_limits
+
     from ownhand.corpus import read_corpus
     from ownhand.perception.classifier import Classifier
     from ownhand.perception.models import CHARACTERS, build_reading_models
@@ -30,9 +36,10 @@ def build_models(
     out.mkdir(parents=True, exist_ok=True)
     with _stage("1/5 Reading the corpus") as show:
         samples = read_corpus(corpus, show)
-    with _stage("2/5 Training the letter models") as show:
+    threads = min(os.cpu_count() or 1, MOST_THREADS)
+    with _stage("2/5 Training the letter models") as show, threadpool_limits(threads, "blas"):
         train_letter_models(samples, progress=show).save(out / FILE)
-    with _stage("3/5 Training the readers") as show:
+    with _stage("3/5 Training the readers") as show, threadpool_limits(threads, "blas"):
         build_reading_models(samples, out, show)
     with _stage("4/5 Cutting each writer's letters") as show:
         writers = survey_writers(samples, LetterModels.load(out / FILE), show)

@@ -247,6 +247,10 @@ def test_what_is_written_on_the_read_screen_is_read_and_shown_as_codes(signed_in
     expect(page.locator(".read-text")).to_have_text("morning")
     studio.button("Clear").click()
     page.get_by_role("radio", name="Digits").check()
-    studio.draw_quickly(*studio.on_pad("40"))
+    # A written nought may overshoot and end in another code, so this one is a plain ring.
+    (*four, nought), turn = studio.on_pad("40"), np.linspace(0, 2 * np.pi, 40)
+    radii = np.ptp(nought, axis=0) / 2
+    ring = np.min(nought, axis=0) + radii * (1 - np.column_stack([np.sin(turn), np.cos(turn)]))
+    studio.draw_quickly(*four, ring.tolist())
     expect(page.locator(".read-text")).to_have_text("40")
     expect(page.locator(".codes title").last).to_contain_text("occlusion")
