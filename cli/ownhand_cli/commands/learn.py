@@ -96,7 +96,7 @@ def _summary(report: "Report", skipped: list[str]) -> str:
     lines += [f"  {item}" for item in skipped[:SHOWN]]
     if len(skipped) > SHOWN:
         lines.append(f"  and {len(skipped) - SHOWN} more")
-    covered = "".join(character for character in report.counts if character not in report.thin)
+    covered = "".join(character for character in sorted(report.counts) if character not in report.thin)
     for title, characters in (("Covered", covered), ("Thin", report.thin), ("Borrowed", report.missing)):
         lines.append(f"{title + ':':<10}{characters or 'none'}")
     return "\n".join(lines)
