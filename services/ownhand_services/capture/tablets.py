@@ -8,7 +8,7 @@ import struct
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 NODES, SYSFS = Path("/dev/input"), Path("/sys/class/input")
 SCAN_SECONDS = 0.25
+CATCH_UP_TRIES = 10
 _EVIOCSCLOCKID = 0x400445A0
 NO_PERMISSION = (
     "this user may not read it; install deploy/kiosk/70-ownhand-pen.rules and join the group ownhand-pen, "
@@ -87,25 +88,32 @@ class Tablets:
             if found.tablet.problem:
                 log.warning("%s at %s: %s", found.tablet.name, node, found.tablet.problem)
             else:
-                device = evdev.InputDevice(str(node))
-                self._readers[node] = threading.Thread(target=self._read, args=(device, stopping), daemon=True)
-                self._readers[node].start()
+                self._readers[node] = self._start_reading(node, stopping)
                 log.info("reading %s at %s", found.tablet.name, node)
             self._listed[node] = found.tablet
         self._examined[node] = identity
 
-    def _read(self, device: evdev.InputDevice, stopping: threading.Event) -> None:
-        with closing(device), suppress(OSError):  # ENODEV: it was unplugged.
+    def _start_reading(self, node: Path, stopping: threading.Event) -> threading.Thread:
+        """Every event after this returns is read, so a tablet is listed only once it can be written on."""
+        with ExitStack() as on_failure:
+            device = on_failure.enter_context(closing(evdev.InputDevice(str(node))))
             # The wall clock can be set back in the middle of a stroke.
             fcntl.ioctl(device.fd, _EVIOCSCLOCKID, struct.pack("i", time.CLOCK_MONOTONIC))
-            _discard_queued(device)
-            feed = Feed(self._desk, str(device.path), _capabilities(device), self._mounting, _state(device))
-            try:
-                while not stopping.is_set():
-                    if select.select([device], [], [], SCAN_SECONDS)[0]:
-                        _pump(device, feed)
-            finally:
-                feed.finish()
+            feed = Feed(self._desk, str(node), _capabilities(device), self._mounting, _catch_up(device))
+            on_failure.pop_all()
+        reader = threading.Thread(target=_read, args=(device, feed, stopping), daemon=True)
+        reader.start()
+        return reader
+
+
+def _read(device: evdev.InputDevice, feed: Feed, stopping: threading.Event) -> None:
+    with closing(device), suppress(OSError):  # ENODEV: it was unplugged.
+        try:
+            while not stopping.is_set():
+                if select.select([device], [], [], SCAN_SECONDS)[0]:
+                    _pump(device, feed)
+        finally:
+            feed.finish()
 
 
 def _pump(device: evdev.InputDevice, feed: Feed) -> None:
@@ -114,9 +122,8 @@ def _pump(device: evdev.InputDevice, feed: Feed) -> None:
         if event[1:3] == (codes.EV_SYN, codes.SYN_DROPPED):
             log.warning("the kernel dropped events from %s", device.name)
             feed.push(events[:index])
-            # What is still queued is older than the state that the device will give, so it goes too.
-            _discard_queued(device)
-            feed.resume(time.monotonic(), _state(device))
+            state = _catch_up(device)
+            feed.resume(time.monotonic(), state)
             return
     feed.push(events)
 
@@ -128,9 +135,15 @@ def _batch(device: evdev.InputDevice) -> list[Event]:
         return []
 
 
-def _discard_queued(device: evdev.InputDevice) -> None:
-    while _batch(device):
-        pass
+def _catch_up(device: evdev.InputDevice) -> State:
+    """The device's state, with no older event left to read: a hover replayed after a touch would be drawn."""
+    for _ in range(CATCH_UP_TRIES):
+        while _batch(device):
+            pass
+        state = _state(device)
+        if not select.select([device], [], [], 0)[0]:
+            break
+    return state
 
 
 def _nodes() -> list[Path]:
