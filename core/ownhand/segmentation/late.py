@@ -9,6 +9,8 @@ from ownhand.arrays import Floats, Ints, kernel
 BODY, DOT, BAR = range(3)
 DOT_SIZE = 0.6
 """X-heights across, at most."""
+STEM_POINTS = 8
+"""How much of the next stroke may hold the stem of a dot that was written first."""
 
 
 @kernel
@@ -17,6 +19,7 @@ def classify_strokes(points: Floats, bounds: Ints, eagerness: int) -> Ints:
 
     A dot is small and above the writing. A bar is any short, plain stroke that goes back behind
     the pen's furthest point; one that follows its stem at once stays in the body, in its place.
+    At the greatest eagerness, a small stroke over the start of the next is a dot written before its stem.
     """
     kinds = np.zeros(len(bounds) - 1, np.int64)
     if eagerness == 0:
@@ -46,6 +49,10 @@ def classify_strokes(points: Floats, bounds: Ints, eagerness: int) -> Ints:
                 kinds[s] = DOT
             elif bar or (afterthought and (plain or eagerness == 2)):
                 kinds[s] = BAR
+        if eagerness == 2 and kinds[s] == BODY and max(width, height) < DOT_SIZE and s + 1 < len(kinds):
+            following = points[b : min(bounds[s + 2], b + STEM_POINTS)]
+            if _stands_under(following, (left + right) / 2, (top + bottom) / 2):
+                kinds[s] = DOT
         if kinds[s] == BODY:
             if new_line:
                 front, seen = -np.inf, 0
@@ -54,3 +61,13 @@ def classify_strokes(points: Floats, bounds: Ints, eagerness: int) -> Ints:
                 seen += 1
                 level += (points[i, 1] - level) / min(seen, 60)
     return kinds
+
+
+@kernel
+def _stands_under(path: Floats, x: float, y: float) -> bool:
+    """Whether the part of the path that is near `x` lies wholly below `y`, and goes down as a stem does."""
+    top, bottom = np.inf, -np.inf
+    for i in range(len(path)):
+        if abs(path[i, 0] - x) < DOT_SIZE:
+            top, bottom = min(top, path[i, 1]), max(bottom, path[i, 1])
+    return top > y and bottom > y + DOT_SIZE and bottom - top > 0.25

@@ -29,7 +29,7 @@ class Freedom(NamedTuple):
     """The spread of b, in √λ. A form is already one of the person's variations, so a full spread would double them."""
     bend: float = 0.018
     """The spread of a slight bow, twist and lean of every letter, so that even a form with no kin never repeats."""
-    swell: float = 0.05
+    swell: float = 0.06
     """The spread of each letter's width and height, as a share of them."""
     stray: float = 0.055
     """X-heights: the spread of each letter's height above the line, and of each join's length."""

@@ -64,6 +64,31 @@ def test_dots_and_bars_put_in_after_the_word_go_to_their_letters():
     assert right > 0.95 * late
 
 
+def dotted_first(ink):
+    """The pen lifts before the word's i, and puts in a low dash of a dot before it goes on with the stem."""
+    i = ink.text.index("i")
+    runs = [
+        (ink.xy[span], ink.char[span])
+        for span in ink.spans
+        if set(ink.char[span]) != {i} or np.ptp(ink.xy[span][:, 1]) > 1.5
+    ]
+    before = [Stroke(*xy[char < i].T, char=char[char < i]) for xy, char in runs if (char < i).any()]
+    (xy, char), *rest = [(xy[char >= i], char[char >= i]) for xy, char in runs if (char >= i).any()]
+    top = xy[char == i, 1].argmin()
+    dot = Stroke(xy[top, 0] + np.array([-0.5, 0.5]), xy[[top, top], 1] - 0.7, char=np.array([i, i]))
+    after = [Stroke(*xy.T, char=char) for xy, char in [(xy[top:], char[top:]), *rest]]
+    return Ink.from_strokes([*before, dot, *after], ink.text), len(before)
+
+
+def test_a_dot_written_before_its_stem_does_not_pass_for_the_whole_letter():
+    cases = [dotted_first(ink) for ink in written(["him", "skin", "chin", "slim", "climb"] * 4, "cursive-upright")]
+    right = 0
+    for ink, dot in cases:
+        char, i = segment(bare(ink)).ink.char, ink.text.index("i")
+        right += char[ink.spans[dot].start] == char[ink.spans[dot + 1].start + 1] == i
+    assert right >= 0.9 * len(cases)
+
+
 def test_ink_that_says_something_else_is_caught():
     inks = [bare(ink) for ink in written(WORDS, "everyday")]
     assert all(segment(ink).matches for ink in inks)
