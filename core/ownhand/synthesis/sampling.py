@@ -22,6 +22,8 @@ SMALL_LETTERS = ALPHABET.index("A")
 """Indices below this."""
 TOUCHING, LOOSE_GAP, CLEAR_GAP = -0.12, 0.15, 0.3
 """Gaps in x-heights: within æ, beside a ligature that joins nothing, and the least before a capital, digit or sign."""
+AIR = 0.18
+"""X-heights kept free after a capital, digit or sign, however it and its neighbour have varied."""
 
 
 class Freedom(NamedTuple):
@@ -116,6 +118,8 @@ def sample_letters(
                     if pair[0] >= SMALL_LETTERS:  # A bar that touched the I of It would make an H.
                         gap += form.reach_left
                     place = complex(abutting + (TOUCHING if tokens[i, TOUCHES] else gap), 0)
+                    if final and pair[0] >= SMALL_LETTERS and not tokens[i, TOUCHES]:
+                        place = complex(max(place.real, _clear_of(z[bounds[i - 1] : bounds[i]], letter)), 0)
             for k in range(len(letter)):
                 letter[k] += place
             word_ends = i + 1 == n or chosen[i + 1] < 0
@@ -137,6 +141,17 @@ def _generate(hand: Repertoire, form: Any, b: Floats, noise: Floats, freedom: Fr
             y += b[k] * MODE_UNIT * modes[i, k, 1]
         u, v = min(max(x - middle, -1.5), 1.5), y + 0.5
         out[i - form.start] = complex(x + wide * u + (bow * v + lean) * v, y + high * y + twist * u * v + rise)
+
+
+@step
+def _clear_of(before: Complexes, letter: Complexes) -> float:
+    """The least shift that keeps the letter `AIR` to the right of the ink before it, at every height."""
+    least = -np.inf
+    for a in before:
+        for b in letter:
+            if abs(a.imag - b.imag) < AIR:
+                least = max(least, a.real + AIR - b.real)
+    return least
 
 
 @step

@@ -126,6 +126,8 @@ def test_a_bar_closes_no_word_gap_and_joins_no_capital(name):
     for seed in range(10):
         ink = write("at the It", style, seed, Controls(slant=-style.slant))
         assert letter(ink, 3)[:, 0].min() - letter(ink, 1)[:, 0].max() > 2
+    for seed in range(200):
+        ink = write("at the It", style, seed, Controls(slant=-style.slant))
         assert KDTree(letter(ink, 7)).query(letter(ink, 8))[0].min() > 0.2
 
 
