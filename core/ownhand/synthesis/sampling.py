@@ -22,7 +22,7 @@ SMALL_LETTERS = ALPHABET.index("A")
 """Indices below this."""
 TOUCHING, LOOSE_GAP, CLEAR_GAP = -0.12, 0.15, 0.3
 """Gaps in x-heights: within æ, beside a ligature that joins nothing, and the least before a capital, digit or sign."""
-AIR = 0.18
+AIR = 0.25
 """X-heights kept free after a capital, digit or sign, however it and its neighbour have varied."""
 
 

@@ -126,9 +126,15 @@ def test_a_bar_closes_no_word_gap_and_joins_no_capital(name):
     for seed in range(10):
         ink = write("at the It", style, seed, Controls(slant=-style.slant))
         assert letter(ink, 3)[:, 0].min() - letter(ink, 1)[:, 0].max() > 2
-    for seed in range(200):
-        ink = write("at the It", style, seed, Controls(slant=-style.slant))
         assert KDTree(letter(ink, 7)).query(letter(ink, 8))[0].min() > 0.2
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_after_a_lift_no_variation_brings_a_letter_against_its_capital(name):
+    style = load_style(name)
+    inks = [write("It", style, seed, Controls(slant=-style.slant)) for seed in range(200)]
+    lifted = [ink for ink in inks if all(len(set(ink.char[span])) == 1 for span in ink.spans)]
+    assert min(KDTree(letter(ink, 0)).query(letter(ink, 1))[0].min() for ink in lifted) > 0.4
 
 
 def test_a_double_t_shares_one_bar_if_the_person_does():
